@@ -1,0 +1,36 @@
+# Each target sets up what it needs (see scripts/env). Every file in make/ adds targets.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+ENV := scripts/env
+RIFFLE := $(BUILD)/bin/riffle
+
+.PHONY: build demo test check lint format clean
+
+build: $(BUILD)/build.ninja
+	@$(ENV) cmake --build $(BUILD) -j $(JOBS) --target riffle plugins
+
+$(BUILD)/build.ninja: pixi.toml
+	@$(ENV) cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DRIFFLE_STRICT=ON \
+		-DCMAKE_CXX_COMPILER=g++ -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+	@touch $@
+
+demo: build
+	@$(ENV) python scripts/demo.py $(RIFFLE) results/demo
+
+test: check lint
+
+# The tests alone. TESTS=REGEX picks some.
+check: $(BUILD)/build.ninja
+	@$(ENV) cmake --build $(BUILD) -j $(JOBS)
+	@$(ENV) ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error -R '$(or $(TESTS),.)'
+
+lint: $(BUILD)/build.ninja
+	@$(ENV) scripts/lint $(BUILD) $(JOBS)
+
+format:
+	@$(ENV) scripts/lint --fix
+
+clean:
+	rm -rf $(BUILD) results
+
+-include make/*.mk

@@ -1,0 +1,15 @@
+# riffle_add_plugin(TARGET [NAME name] [DIRECTORY dir] SOURCES file... [LIBRARIES library...])
+# builds DIRECTORY/NAME.so against the SDK.
+function(riffle_add_plugin target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;DIRECTORY" "SOURCES;LIBRARIES")
+  add_library(${target} MODULE ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE Riffle::sdk ${arg_LIBRARIES})
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+  if(arg_NAME)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_NAME})
+  endif()
+  if(arg_DIRECTORY)
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${arg_DIRECTORY})
+  endif()
+endfunction()
