@@ -1,0 +1,104 @@
+// What the engine reports, and the interface of everything that listens: the log, the answers, the
+// progress bar.
+#pragma once
+
+#include <riffle/abi.h>
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace riffle::host {
+
+/// One answered item. The views are valid during the call.
+struct ItemRecord {
+  std::int64_t index;
+  double cost;
+  std::span<const riffle_evaluation> evaluations;
+  std::span<const std::int32_t> matches;
+  std::span<const std::int32_t> errors;
+};
+
+/// Indexed by RIFFLE_FOR_ANSWER, RIFFLE_FOR_PROBE and RIFFLE_FOR_CALIBRATION.
+template <class T>
+using ByPurpose = std::array<T, 3>;
+
+/// Sums over a stretch of items.
+struct Tally {
+  double cost = 0;
+  ByPurpose<double> cost_for{};
+  ByPurpose<std::int64_t> evaluations_for{};
+  double orderer_probe_cost = 0;
+  std::int64_t matches = 0;
+  std::int64_t query_errors = 0;
+
+  std::int64_t evaluations() const {
+    return evaluations_for[0] + evaluations_for[1] + evaluations_for[2];
+  }
+};
+
+struct Window {
+  std::int64_t start = 0;
+  std::int64_t stop = 0;
+  Tally tally;
+  double seconds = 0;
+  // For each filter: the estimates at the window's end, and the outcomes within it.
+  std::vector<double> selectivity;
+  std::vector<double> filter_cost;
+  std::vector<std::int32_t> observations;
+  std::vector<std::int32_t> passes;
+};
+
+inline constexpr std::size_t kMaxKindBytes = 32;
+
+struct Decision {
+  std::int64_t item;
+  std::int32_t plugin;
+  std::string_view kind;
+  std::int32_t filter;
+  double statistic;
+  double threshold;
+  double value;
+};
+
+/// A table that a plugin declared. Its first column, `item`, is not listed.
+struct PluginTable {
+  struct Column {
+    std::string name;
+    std::string description;
+    std::string unit;
+    bool integer;
+    bool measured;
+  };
+
+  int id;  ///< counts up from 0
+  std::string path;
+  std::string description;
+  std::vector<Column> columns;
+  bool detail;
+};
+
+class Sink {
+ public:
+  Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
+
+  /// Comes after the item's decisions and rows.
+  virtual void on_item(const ItemRecord& /*item*/) {}
+  virtual void on_window(const Window& /*window*/) {}
+  virtual void on_decision(const Decision& /*decision*/) {}
+  virtual void on_table(const PluginTable& /*table*/) {}
+  virtual void on_row(int /*table*/, std::int64_t /*item*/, std::span<const double> /*values*/) {}
+  /// A cost was first taken from the clock, so costs will differ between equal runs.
+  virtual void on_measured_cost() {}
+  /// Between items, about ten times a second and before each wait for the workload: the moment to
+  /// flush, commit or redraw.
+  virtual void on_pause() {}
+};
+
+}  // namespace riffle::host

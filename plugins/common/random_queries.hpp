@@ -1,0 +1,39 @@
+// The query generator of FilAda's section 6.1.1.
+#pragma once
+
+#include <numeric>
+#include <riffle/workload.hpp>
+#include <string>
+#include <vector>
+
+namespace riffle::common {
+
+/// Gives each of the workload's filters a popularity from the range, and that many distinct
+/// queries, chosen uniformly. A query that is left empty gets one random filter. The workload's
+/// parameters must be called "queries" and "popularity". Adds nothing if the user wrote queries.
+inline void add_random_queries(Setup& setup, Random random, int filters, int queries,
+                               Range<int> popularity) {
+  if (setup.has_user_queries()) return;
+  if (popularity.high > queries) {
+    throw BadInput("a filter cannot be in " + std::to_string(popularity.high) + " of " +
+                       std::to_string(queries) +
+                       " queries; lower \"popularity\" or raise \"queries\"",
+                   "popularity");
+  }
+  std::vector<std::vector<int>> members(queries);
+  std::vector<int> deck(queries);
+  std::iota(deck.begin(), deck.end(), 0);
+  for (int filter = 0; filter < filters; ++filter) {
+    const int count = random.between(popularity.low, popularity.high);
+    for (int drawn = 0; drawn < count; ++drawn) {
+      std::swap(deck[drawn], deck[random.between(drawn, queries - 1)]);
+      members[deck[drawn]].push_back(filter);
+    }
+  }
+  for (int query = 0; query < queries; ++query) {
+    if (members[query].empty()) members[query].push_back(random.below(filters));
+    setup.add_query("q" + std::to_string(query), members[query]);
+  }
+}
+
+}  // namespace riffle::common

@@ -1,0 +1,44 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+# Tests spend their time in the plugins and the host, so their own code is built for a quick compile.
+add_compile_options(-O0)
+
+# Each fixtures/NAME.cpp or NAME.c is a library that only tests load, at build/tests/fixtures/NAME.so.
+set(fixture_dir ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
+file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*.cpp fixtures/*.c)
+foreach(source IN LISTS fixtures)
+  cmake_path(GET source STEM name)
+  riffle_add_plugin(fixture-${name} NAME ${name} DIRECTORY ${fixture_dir} SOURCES ${source})
+endforeach()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC riffle_host GTest::gmock GTest::gtest GTest::gtest_main)
+target_compile_definitions(test_support PRIVATE RIFFLE_PLUGIN_DIR="${RIFFLE_PLUGIN_DIR}")
+
+# The *_test.cpp files of a folder make one program, FOLDER_test. Its libraries.cmake may link more.
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+foreach(source IN LISTS test_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  if(NOT TARGET ${name}_test)
+    add_executable(${name}_test)
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(${name}_test PRIVATE test_support)
+    include(${folder}/libraries.cmake OPTIONAL)
+    gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
+  endif()
+  target_sources(${name}_test PRIVATE ${source})
+endforeach()
+
+# Each test_*.py drives the program as a user would, and reads its logs with plain h5py.
+file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(file IN LISTS python_tests)
+  add_test(NAME ${file} COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${file}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${file} PROPERTIES
+    ENVIRONMENT RIFFLE_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77)
+endforeach()
