@@ -1,0 +1,30 @@
+// Dates and times as people write them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace riffle::tabular {
+
+/// The readings of a date, in seconds since 1970. A time with no zone is taken as UTC.
+struct Date {
+  std::optional<double> day_first;
+  std::optional<double> month_first;  ///< the same, unless the date is spelled like 03/04/2024
+  bool has_time = false;
+  bool iso = false;  ///< starts like 2024-04-03
+
+  explicit operator bool() const { return day_first || month_first; }
+  bool ambiguous() const { return day_first && month_first && day_first != month_first; }
+  /// Of a date that is not ambiguous.
+  double seconds() const { return day_first ? *day_first : *month_first; }
+};
+
+/// Reads 2024-01-31, 2024/01/31, 31.01.2024, 1/31/24, 31 Jan 2024 or January 31, 2024, with or
+/// without a weekday, a time and a zone. Any other text has no reading.
+Date parse_date(std::string_view text);
+
+/// 2024-01-31T08:00:00 in UTC, with microseconds if there are any.
+std::string iso_date(double seconds, bool with_time = true);
+
+}  // namespace riffle::tabular

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "byte_input.hpp"
+#include "reader.hpp"
+
+namespace riffle::tabular {
+
+/// Integers, reals and bytes keep their type. Anything else is spelled as it would be in a CSV
+/// file, and a struct's fields are columns with dotted names.
+std::unique_ptr<Reader> open_parquet(const Source& source, ByteInput& bytes);
+
+}  // namespace riffle::tabular

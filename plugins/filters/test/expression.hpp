@@ -1,0 +1,34 @@
+// The grammar of a test: FIELD OPERATOR LITERAL.
+#pragma once
+
+#include <common/tabular/comparison.hpp>
+#include <cstdint>
+#include <optional>
+#include <riffle/value.hpp>
+#include <string>
+#include <string_view>
+
+namespace riffle::test_filter {
+
+struct Expression {
+  /// A comparison's kind comes from its literal.
+  enum class Kind : std::uint8_t { Number, Time, Truth, Text, Contains, Matches };
+
+  std::string field;
+  Kind kind = Kind::Text;
+  tabular::Comparison comparison;
+  std::string text;        ///< the literal, without its quotes
+  bool quoted = false;
+  long double number = 0;  ///< of a Number; a Time in seconds; a Truth as 0 or 1
+};
+
+/// Throws BadInput.
+Expression parse_expression(std::string_view source);
+
+/// Keeps every digit of a 64-bit integer, so that two large identifiers stay different.
+std::optional<long double> exact_number(const Value& value);
+
+/// "true" or "false", in any letter case.
+std::optional<bool> parse_truth(std::string_view text);
+
+}  // namespace riffle::test_filter

@@ -1,0 +1,77 @@
+// Each row of a file, or of a live pipe, is an item.
+#include <common/tabular/reader.hpp>
+#include <exception>
+#include <numeric>
+#include <riffle/workload.hpp>
+
+namespace {
+
+using namespace riffle;
+using tabular::Read;
+
+void append(ColumnBuilder& column, const Value& value) {
+  switch (value.type()) {
+    case Value::Type::Missing: return column.add_missing();
+    case Value::Type::Integer: return column.add_integer(value.integer());
+    case Value::Type::Real: return column.add_real(*value.number());
+    default: return column.add_text(value.text());
+  }
+}
+
+class TableWorkload : public Workload {
+  void declare(Declaration& plugin) override {
+    plugin.summary = "The rows of a CSV, TSV, JSON Lines or Parquet file, or of a live pipe";
+    plugin.param("path", source_.path, "The file, compressed or not; \"-\" is standard input")
+        .path()
+        .required();
+    source_.options.declare(plugin);
+  }
+
+  void open(Setup& setup) override {
+    source_.warning = [&setup](const std::string& message) { setup.warn(message); };
+    reader_ = tabular::open_table(source_);
+    std::vector<int> all(reader_->columns().size());
+    std::iota(all.begin(), all.end(), 0);
+    reader_->select(all);
+    setup.columns(reader_->columns());
+    if (const auto rows = reader_->length()) setup.length(*rows);
+  }
+
+  Batch next(Context& /*context*/) override {
+    if (refusal_) std::rethrow_exception(refusal_);
+    std::vector<ColumnBuilder> columns;
+    for (const Column& column : reader_->columns()) columns.emplace_back(column.type);
+    std::vector<Value> row(columns.size());
+    std::int64_t rows = 0;
+    Read status = Read::Ready;
+    try {
+      for (std::size_t bytes = 0; rows < kBatchRows && bytes < kBatchBytes; ++rows) {
+        // Rows in hand are answered at once, rather than kept until a pipe has more.
+        status = reader_->next(rows == 0 ? tabular::soon() : tabular::kNoWait);
+        if (status != Read::Ready) break;
+        for (int i = 0; i < std::ssize(row); ++i) row[i] = reader_->cell(i);
+        for (int i = 0; i < std::ssize(row); ++i) {
+          append(columns[i], row[i]);
+          bytes += sizeof(std::int64_t) + row[i].text().size();
+        }
+      }
+    } catch (const BadInput&) {
+      if (rows == 0) throw;
+      refusal_ = std::current_exception();  // the rows before the bad one still get their answers
+    }
+    if (rows == 0) return status == Read::End ? Batch::end() : Batch::not_yet();
+    Batch batch(rows);
+    for (ColumnBuilder& column : columns) batch.add_column(std::move(column));
+    return batch;
+  }
+
+  static constexpr std::int64_t kBatchRows = 4096;
+
+  tabular::Source source_;
+  std::unique_ptr<tabular::Reader> reader_;
+  std::exception_ptr refusal_;
+};
+
+}  // namespace
+
+RIFFLE_PLUGIN(TableWorkload, "table")
