@@ -27,7 +27,7 @@ int milliseconds_until(Deadline deadline) {
 
 ByteInput::ByteInput(const Source& source) : source_(source) {
   if (source.path != "-") descriptor_ = ::open(source.path.c_str(), O_RDONLY | O_CLOEXEC);
-  struct stat status {};
+  struct stat status{};
   if (descriptor_ < 0 || ::fstat(descriptor_, &status) != 0) {
     source.refuse(0, std::string("cannot be opened: ") + std::strerror(errno));
   }

@@ -114,7 +114,8 @@ Value Cleaner::clean(int index, const Cell& cell, std::int64_t line) {
   if (column.verbatim) return Value::of_text(cell.text);
   const std::string_view text = trim(cell.text);
   if (std::ranges::count(source_.options.missing, text) > 0) return {};
-  if (!text.empty() && column.values >= std::int64_t{kSampleRows} && std::ranges::all_of(text, is_digit)) {
+  if (!text.empty() && column.values >= std::int64_t{kSampleRows} &&
+      std::ranges::all_of(text, is_digit)) {
     return Value::of_text(text);  // the commonest cell has nothing to teach and nothing to mend
   }
   if (column.values < std::int64_t{kSampleRows}) learn(index, cell);

@@ -37,7 +37,8 @@ Quoted take_quoted(std::string_view& text, bool at_end, char delimiter, std::str
     return Quoted::Yes;
   }
   // In `"Hello" she said` the quotes are plain text, and the cell's end is in no doubt.
-  if (std::ranges::none_of(cell, [&](char c) { return ends_cell(c, delimiter); })) return Quoted::No;
+  if (std::ranges::none_of(cell, [&](char c) { return ends_cell(c, delimiter); }))
+    return Quoted::No;
   throw Malformed("text follows the closing quote of " + quote(cell) +
                   "; write a quote inside a cell twice, or if the file's quotes are plain text, "
                   "set quotes = false");

@@ -144,8 +144,9 @@ class CsvRecords : public Records {
     }
     if (width > names_.size() &&
         !std::all_of(record.cells.begin() + std::ssize(names_), record.cells.end(), is_blank)) {
-      refuse("put quotes around a cell that holds the delimiter, or set \"delimiter\" or "
-             "\"header_line\"");
+      refuse(
+          "put quotes around a cell that holds the delimiter, or set \"delimiter\" or "
+          "\"header_line\"");
     }
   }
 

@@ -13,9 +13,9 @@ namespace riffle::tabular {
 namespace {
 
 constexpr int kDay = 86'400;
-constexpr std::array<std::string_view, 12> kMonths{
-    "january", "february", "march",     "april",   "may",      "june",
-    "july",    "august",   "september", "october", "november", "december"};
+constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
+                                                   "may",       "june",     "july",     "august",
+                                                   "september", "october",  "november", "december"};
 constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                     "friday", "saturday", "sunday"};
 
@@ -55,7 +55,8 @@ Part take_part(std::string_view& text) {
 }
 
 std::string_view take_separator(std::string_view& text) {
-  return take_while(text, [](char c) { return c == '-' || c == '/' || c == '.' || c == ' ' || c == ','; });
+  return take_while(
+      text, [](char c) { return c == '-' || c == '/' || c == '.' || c == ' ' || c == ','; });
 }
 
 /// The zone's offset from UTC in seconds, if it is all that the text holds.
@@ -121,10 +122,12 @@ Date parse_date(std::string_view text) {
   const Part third = take_number(text);
   if (separator.empty() || second_separator.empty()) return {};
   const bool named = first.is_name() || second.is_name();
-  if (!named && (separator != second_separator || !is_any_of(separator, {"-", "/", "."}))) return {};
+  if (!named && (separator != second_separator || !is_any_of(separator, {"-", "/", "."})))
+    return {};
   // 1.2.24 and 10-11-12 are more often versions and codes than dates.
   const bool padded_dots = separator == "." && first.digits == 2 && second.digits == 2;
-  if (!named && first.digits != 4 && third.digits != 4 && separator != "/" && !padded_dots) return {};
+  if (!named && first.digits != 4 && third.digits != 4 && separator != "/" && !padded_dots)
+    return {};
 
   Date date;
   std::optional<double> time = 0;
@@ -154,8 +157,9 @@ std::string iso_date(double seconds, bool with_time) {
   if (!(std::abs(seconds) < kFarthest)) return std::to_string(seconds);
   using std::chrono::microseconds;
   const double whole = std::floor(seconds);
-  const std::chrono::sys_time<microseconds> moment(std::chrono::seconds(std::llround(whole)) +
-                                                   microseconds(std::llround((seconds - whole) * 1e6)));
+  const std::chrono::sys_time<microseconds> moment(
+      std::chrono::seconds(std::llround(whole)) +
+      microseconds(std::llround((seconds - whole) * 1e6)));
   const auto midnight = std::chrono::floor<std::chrono::days>(moment);
   const std::chrono::year_month_day date(midnight);
   const std::chrono::hh_mm_ss time(moment - midnight);

@@ -53,7 +53,8 @@ void Decoder::use(const std::string& encoding) {
   if (ucnv_compareNames(encoding.c_str(), kUtf8) == 0) return;
   UErrorCode status = U_ZERO_ERROR;
   converter_.reset(ucnv_open(encoding.c_str(), &status), ucnv_close);
-  ucnv_setToUCallBack(converter_.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  ucnv_setToUCallBack(converter_.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
+                      &status);
   if (U_FAILURE(status)) {
     throw Malformed("no encoding is called " + quote(encoding) +
                     "; use a name like \"utf-8\", \"windows-1251\" or \"shift_jis\"");

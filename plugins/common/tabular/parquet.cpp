@@ -52,8 +52,10 @@ double widen(float value) {
 double seconds_at(const arrow::Array& array, std::int64_t row) {
   constexpr std::array<std::int64_t, 4> kTicksASecond{1, 1'000, 1'000'000, 1'000'000'000};
   const auto unit = static_cast<const arrow::TimestampType&>(*array.type()).unit();
-  const auto [whole, part] = std::div(at<arrow::TimestampArray>(array, row), kTicksASecond.at(unit));
-  return static_cast<double>(whole) + static_cast<double>(part) / static_cast<double>(kTicksASecond.at(unit));
+  const auto [whole, part] =
+      std::div(at<arrow::TimestampArray>(array, row), kTicksASecond.at(unit));
+  return static_cast<double>(whole) +
+         static_cast<double>(part) / static_cast<double>(kTicksASecond.at(unit));
 }
 
 std::string spell(const arrow::Array& array, std::int64_t row) {
@@ -80,7 +82,8 @@ Value value_at(const arrow::Array& array, std::int64_t row, std::string& spelled
     case Type::UINT16: return Value::of_integer(at<arrow::UInt16Array>(array, row));
     case Type::UINT32: return Value::of_integer(at<arrow::UInt32Array>(array, row));
     case Type::HALF_FLOAT:
-      return Value::of_real(arrow::util::Float16::FromBits(at<arrow::HalfFloatArray>(array, row)).ToDouble());
+      return Value::of_real(
+          arrow::util::Float16::FromBits(at<arrow::HalfFloatArray>(array, row)).ToDouble());
     case Type::FLOAT: return Value::of_real(widen(at<arrow::FloatArray>(array, row)));
     case Type::DOUBLE: return Value::of_real(at<arrow::DoubleArray>(array, row));
     case Type::BOOL: return Value::of_text(at<arrow::BooleanArray>(array, row) ? "true" : "false");
@@ -90,7 +93,8 @@ Value value_at(const arrow::Array& array, std::int64_t row, std::string& spelled
     case Type::BINARY: return Value::of_bytes(at<arrow::BinaryArray>(array, row));
     case Type::LARGE_BINARY: return Value::of_bytes(at<arrow::LargeBinaryArray>(array, row));
     case Type::BINARY_VIEW: return Value::of_bytes(at<arrow::BinaryViewArray>(array, row));
-    case Type::FIXED_SIZE_BINARY: return Value::of_bytes(at<arrow::FixedSizeBinaryArray>(array, row));
+    case Type::FIXED_SIZE_BINARY:
+      return Value::of_bytes(at<arrow::FixedSizeBinaryArray>(array, row));
     case Type::TIMESTAMP: return Value::of_text(spelled = iso_date(seconds_at(array, row)));
     case Type::DICTIONARY: {
       const auto& coded = static_cast<const arrow::DictionaryArray&>(array);
@@ -102,7 +106,8 @@ Value value_at(const arrow::Array& array, std::int64_t row, std::string& spelled
 }
 
 /// Parquet is read from its end, so a pipe or a compressed file is first copied to a file.
-arrow::Result<std::shared_ptr<arrow::io::ReadableFile>> seekable(const Source& source, ByteInput& bytes) {
+arrow::Result<std::shared_ptr<arrow::io::ReadableFile>> seekable(const Source& source,
+                                                                 ByteInput& bytes) {
   if (!bytes.live() && !bytes.compressed()) return arrow::io::ReadableFile::Open(source.path);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(std::tmpfile(), std::fclose);
   bool written = copy != nullptr;
@@ -110,7 +115,8 @@ arrow::Result<std::shared_ptr<arrow::io::ReadableFile>> seekable(const Source& s
     written = std::fwrite(chunk.data(), 1, chunk.size(), copy.get()) == chunk.size();
   }
   if (!written || std::fflush(copy.get()) != 0) {
-    throw std::system_error(errno, std::generic_category(), source.locate(0, "cannot unpack it to a temporary file"));
+    throw std::system_error(errno, std::generic_category(),
+                            source.locate(0, "cannot unpack it to a temporary file"));
   }
   return arrow::io::ReadableFile::Open(::dup(::fileno(copy.get())));
 }
@@ -131,7 +137,8 @@ class ParquetReader : public Reader {
     batches_ = checked(file_->GetRecordBatchReader());
     for (const auto& field : batches_->schema()->fields()) add_columns(*field);
     if (columns_.size() > kMaxColumns) {
-      source.refuse(0, "it has more columns than the limit of " + std::to_string(kMaxColumns) + "; save fewer");
+      source.refuse(0, "it has more columns than the limit of " + std::to_string(kMaxColumns) +
+                           "; save fewer");
     }
     spelled_.resize(columns_.size());
   }
@@ -178,7 +185,8 @@ class ParquetReader : public Reader {
   }
 
   [[noreturn]] void refuse_long_row(std::int64_t row) const {
-    source_.refuse(row, "a row is longer than the limit of " + std::to_string(kMaxRowBytes >> 20) + " MiB; shorten it");
+    source_.refuse(row, "a row is longer than the limit of " + std::to_string(kMaxRowBytes >> 20) +
+                            " MiB; shorten it");
   }
 
   /// Few enough for the row group with the longest rows, which is refused unread if it shows that
@@ -187,7 +195,8 @@ class ParquetReader : public Reader {
     std::int64_t longest = 1;
     for (int i = 0; i < metadata_->num_row_groups(); ++i) {
       const auto group = metadata_->RowGroup(i);
-      longest = std::max(longest, group->total_byte_size() / std::max<std::int64_t>(1, group->num_rows()));
+      longest = std::max(longest,
+                         group->total_byte_size() / std::max<std::int64_t>(1, group->num_rows()));
     }
     // A writer may store a value again in the statistics, so the limit itself is left to cell().
     if (longest > 4 * std::int64_t{kMaxRowBytes}) refuse_long_row(0);
@@ -207,7 +216,8 @@ class ParquetReader : public Reader {
       arrays_.push_back(array);
       return;
     }
-    for (const auto& member : checked(static_cast<const arrow::StructArray&>(*array).Flatten())) add_arrays(member);
+    for (const auto& member : checked(static_cast<const arrow::StructArray&>(*array).Flatten()))
+      add_arrays(member);
   }
 
   const Source& source_;

@@ -18,7 +18,8 @@ namespace {
 bool looks_like_json(TextInput& input) {
   while (true) {
     std::string_view text = input.text();
-    if (text.starts_with("//") || text.starts_with("```")) take_while(text, [](char c) { return c != '\n'; });
+    if (text.starts_with("//") || text.starts_with("```"))
+      take_while(text, [](char c) { return c != '\n'; });
     const std::size_t first = text.find_first_not_of(" \t\r\n[");
     if (first != std::string_view::npos) return text[first] == '{';
     if (input.extend(kForever) == Read::End) return false;
@@ -55,9 +56,9 @@ class TextReader : public Reader {
   void select(const std::vector<int>& columns) override {
     read_sample();
     if (skips_summaries_ && starts_with_units()) {
-skip("units", ahead_.front().line);
-ahead_.pop_front();
-}
+      skip("units", ahead_.front().line);
+      ahead_.pop_front();
+    }
     for (const Record& record : ahead_) learn(columns, record);
     const auto in_doubt = [&] {
       return std::ranges::any_of(columns, [&](int column) { return cleaner_.in_doubt(column); });
@@ -90,7 +91,8 @@ ahead_.pop_front();
     const bool sums = std::all_of(row_.cells.begin() + 1, row_.cells.end(), [](const Cell& cell) {
       return is_blank(cell) || is_number(trim(cell.text));
     });
-    if (!sums || columns_.size() == 1 || !ahead_.empty() || read_ahead(soon()) != Read::End) return Read::Ready;
+    if (!sums || columns_.size() == 1 || !ahead_.empty() || read_ahead(soon()) != Read::End)
+      return Read::Ready;
     skip("totals", row_.line);
     return Read::End;
   }
@@ -122,20 +124,23 @@ ahead_.pop_front();
   bool starts_with_units() const {
     if (ahead_.size() < 2) return false;
     int units = 0;
-    bool bracketed = false;
+    bool unmistakable = false;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       const std::string_view unit = trim(ahead_[0].cells[column].text);
       const std::string_view below = trim(ahead_[1].cells[column].text);
       if (unit.empty() || is_missing_mark(unit)) continue;
-      if (is_number(unit) || parse_date(unit) || !(is_number(below) || parse_date(below))) return false;
+      if (is_number(unit) || parse_date(unit) || !(is_number(below) || parse_date(below)))
+        return false;
       ++units;
-      bracketed |= unit.starts_with('[') || unit.starts_with('(');
+      unmistakable |= unit.starts_with('[') || unit.starts_with('(') ||
+ is_any_of(unit, {"%", "$", "€", "£", "°C", "km/h"});
     }
-    return bracketed || units > 1;
+    return unmistakable || units > 1;
   }
 
   void skip(const std::string& what, std::int64_t line) const {
-    source_.warn(line, "skipping this row of " + what + "; if it is data, set keep_summary_rows = true");
+    source_.warn(line,
+                 "skipping this row of " + what + "; if it is data, set keep_summary_rows = true");
   }
 
   const Source& source_;
@@ -155,7 +160,8 @@ std::unique_ptr<Reader> open_table(const Source& source) {
   const std::string_view start = bytes->peek(4);
   if (start.empty()) source.refuse(0, "it is empty; check that the export succeeded");
   const std::string& format = source.options.format;
-  if (format == "parquet" || (format == "auto" && start == "PAR1")) return open_parquet(source, *bytes);
+  if (format == "parquet" || (format == "auto" && start == "PAR1"))
+    return open_parquet(source, *bytes);
   if (start == "PK\3\4" || start == "\xd0\xcf\x11\xe0" || start == "\xfd\x37zX") {
     source.refuse(0, "this is a workbook or an archive; unpack it, or save the table as CSV");
   }
@@ -177,8 +183,10 @@ int find_column(const Source& source, const std::vector<Column>& columns, const 
   for (std::size_t i = 0; i < std::min(columns.size(), kNamed); ++i) {
     names += (i > 0 ? ", " : "") + quote(columns[i].name);
   }
-  source.refuse(0, "no column is called " + quote(name) + "; choose from " + names +
-                       (columns.size() > kNamed ? " and more" : ""), parameter);
+  source.refuse(0,
+                "no column is called " + quote(name) + "; choose from " + names +
+                    (columns.size() > kNamed ? " and more" : ""),
+                parameter);
 }
 
 }  // namespace riffle::tabular

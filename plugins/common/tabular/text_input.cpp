@@ -71,7 +71,8 @@ void TextInput::consume(std::size_t length) {
 
 void TextInput::check_row_length(std::size_t length) const {
   if (length <= kMaxRowBytes) return;
-  source_.refuse(line_, "the row is longer than the limit of " + std::to_string(kMaxRowBytes >> 20) +
+  source_.refuse(line_, "the row is longer than the limit of " +
+                            std::to_string(kMaxRowBytes >> 20) +
                             " MiB; look for a quote or a bracket that is never closed, or shorten "
                             "the row");
 }

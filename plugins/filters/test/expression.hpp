@@ -17,7 +17,7 @@ struct Expression {
   std::string field;
   Kind kind = Kind::Text;
   tabular::Comparison comparison;
-  std::string text;        ///< the literal, without its quotes
+  std::string text;  ///< the literal, without its quotes
   bool quoted = false;
   long double number = 0;  ///< of a Number; a Time in seconds; a Truth as 0 or 1
 };

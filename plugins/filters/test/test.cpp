@@ -32,7 +32,9 @@ std::string_view composed(std::string_view text, std::string& storage) {
 class Test : public Filter {
   void declare(Declaration& plugin) override {
     plugin.summary = "Compares a column or a feature with a number, a date or a text";
-    plugin.param("test", source_, "Such as speed < 50, road == 'Ringvej', text contains 'jam' or text matches '^RT'")
+    plugin
+        .param("test", source_,
+               "Such as speed < 50, road == 'Ringvej', text contains 'jam' or text matches '^RT'")
         .required();
   }
 
@@ -42,7 +44,8 @@ class Test : public Filter {
     if (test_.kind == Kind::Matches) {
       if (!pattern_.emplace(test_.text, RE2::Quiet).ok()) {
         throw BadInput("the pattern " + tabular::quote(test_.text) + " is not valid (" +
-                           pattern_->error() + "); write it in RE2's syntax", "test");
+                           pattern_->error() + "); write it in RE2's syntax",
+                       "test");
       }
     }
     field_ = context.field(test_.field);
@@ -50,7 +53,8 @@ class Test : public Filter {
 
   Result evaluate(const Item& /*item*/) override {
     const Value value = field_.read();
-    if (value.missing() || (value.type() == Value::Type::Real && std::isnan(*value.number()))) return false;
+    if (value.missing() || (value.type() == Value::Type::Real && std::isnan(*value.number())))
+      return false;
     switch (test_.kind) {
       case Kind::Number: return compare(value, test_filter::exact_number(value), "a number");
       case Kind::Time: return compare(value, time_of(value), "a date");
@@ -66,11 +70,13 @@ class Test : public Filter {
     if (number) return tabular::holds(test_.comparison, *number <=> test_.number);
     const std::string_view text = text_of(value);
     if (text.empty() || tabular::is_missing_mark(text)) return false;
-    return Result::error(tabular::quote(text) + " in " + tabular::quote(test_.field) + " is not " + expected);
+    return Result::error(tabular::quote(text) + " in " + tabular::quote(test_.field) + " is not " +
+                         expected);
   }
 
   Result compare_truth(const Value& value) {
-    if (const auto truth = test_filter::parse_truth(value.text())) return compare(value, *truth ? 1 : 0, "");
+    if (const auto truth = test_filter::parse_truth(value.text()))
+      return compare(value, *truth ? 1 : 0, "");
     const std::optional<double> number = value.number();
     if (number == 0.0 || number == 1.0) return compare(value, number, "");
     // In quotes it is also a plain word, which a column of labels may hold among others.
@@ -92,7 +98,8 @@ class Test : public Filter {
       case Value::Type::Time: return storage_ = tabular::iso_date(*value.number());
       case Value::Type::Real: {
         std::array<char, 32> digits{};
-        return storage_.assign(digits.begin(), std::to_chars(digits.begin(), digits.end(), *value.number()).ptr);
+        return storage_.assign(digits.begin(),
+                               std::to_chars(digits.begin(), digits.end(), *value.number()).ptr);
       }
       default: return value.text();
     }

@@ -14,7 +14,8 @@ namespace {
 
 using tabular::quote;
 
-std::vector<Reading> last_of_each_time(std::vector<Reading> readings, const tabular::Source& source) {
+std::vector<Reading> last_of_each_time(std::vector<Reading> readings,
+                                       const tabular::Source& source) {
   std::ranges::stable_sort(readings, {}, &Reading::time);
   std::size_t kept = 0;
   std::int64_t conflicts = 0;
@@ -87,17 +88,21 @@ std::vector<std::string> stream_names(const std::vector<std::string>& paths) {
   std::vector<std::filesystem::path> folders;
   std::vector<std::string> names;
   for (std::filesystem::path path : paths) {
-    if (tabular::is_any_of(path.extension().string(), {".gz", ".zst", ".bz2"})) path.replace_extension();
+    if (tabular::is_any_of(path.extension().string(), {".gz", ".zst", ".bz2"}))
+      path.replace_extension();
     folders.push_back(path.parent_path());
     names.push_back(path.stem().string());
   }
   while (true) {
     std::set<std::string> seen;
-    const auto repeated = std::ranges::find_if(names, [&](const auto& name) { return !seen.insert(name).second; });
+    const auto repeated =
+        std::ranges::find_if(names, [&](const auto& name) { return !seen.insert(name).second; });
     if (repeated == names.end()) return names;
     const std::string& path = paths[repeated - names.begin()];
     if (!folders[repeated - names.begin()].has_filename()) {
-      throw BadInput(path + " would give its filter the name of another file's; list each stream once", "paths");
+      throw BadInput(
+          path + " would give its filter the name of another file's; list each stream once",
+          "paths");
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
       names[i] = (folders[i].filename() / names[i]).string();

@@ -1,6 +1,6 @@
-// Many files of timestamped readings, aligned on time, as in FilAda's traffic experiment. An item is
-// a moment at which some stream has a reading, and each stream has one filter: its reading against
-// a threshold.
+// Many files of timestamped readings, aligned on time, as in FilAda's traffic experiment. An item
+// is a moment at which some stream has a reading, and each stream has one filter: its reading
+// against a threshold.
 #include <algorithm>
 #include <common/random_queries.hpp>
 #include <common/tabular/comparison.hpp>
@@ -24,7 +24,9 @@ struct Stream {
 class Streams : public Workload {
   void declare(Declaration& plugin) override {
     plugin.summary = "Files of timestamped readings, aligned on time, with a filter for each";
-    plugin.param("paths", paths_, "The files, one for each stream; wildcards are expanded").path().required();
+    plugin.param("paths", paths_, "The files, one for each stream; wildcards are expanded")
+        .path()
+        .required();
     plugin.param("time", loader_.time_column, "The column of dates, or of numbers").required();
     plugin.param("value", loader_.value_column, "The column of readings").required();
     plugin.param("step", step_, "Rounds times down to a multiple of this many seconds").above(0);
@@ -33,12 +35,16 @@ class Streams : public Workload {
     plugin.param("compare", compare_, "A filter is true if: reading COMPARE threshold")
         .one_of({"<", "<=", "==", "!=", ">=", ">"});
     plugin.param("threshold", thresholds_, "One threshold for all the streams, or one for each");
-    plugin.param("quantile", quantile_, "Takes each stream's threshold from its own readings; 0.5 if neither is given")
+    plugin
+        .param("quantile", quantile_,
+               "Takes each stream's threshold from its own readings; 0.5 if neither is given")
         .within(0, 1);
     plugin.param("cost", cost_, "Of each filter").at_least(0);
-    plugin.param("queries", queries_, "How many random queries, if the experiment has none").within(1, 1'000'000);
+    plugin.param("queries", queries_, "How many random queries, if the experiment has none")
+        .within(1, 1'000'000);
     plugin.param("popularity", popularity_, "How many of them each filter is in").at_least(0);
-    plugin.param("tell_selectivity", tell_, "Whether strategies start from each filter's selectivity over the whole stream");
+    plugin.param("tell_selectivity", tell_,
+                 "Whether strategies start from each filter's selectivity over the whole stream");
     options_.declare(plugin);
   }
 
@@ -65,12 +71,14 @@ class Streams : public Workload {
     setup.columns(std::move(columns));
     setup.length(std::ssize(times_));
     setup.knows_truth();
-    common::add_random_queries(setup, setup.random().fork(), static_cast<int>(streams_.size()), queries_, popularity_);
+    common::add_random_queries(setup, setup.random().fork(), static_cast<int>(streams_.size()),
+                               queries_, popularity_);
   }
 
   Batch next(Context& /*context*/) override {
     const std::size_t most = 1 + kBatchBytes / (sizeof(double) * (streams_.size() + 4));
-    const auto times = std::span(times_).subspan(next_item_, std::min(most, times_.size() - next_item_));
+    const auto times =
+        std::span(times_).subspan(next_item_, std::min(most, times_.size() - next_item_));
     if (times.empty()) return Batch::end();
     next_item_ += times.size();
 
@@ -123,12 +131,14 @@ class Streams : public Workload {
     };
     for (std::size_t i = 0; i < paths_.size(); ++i) {
       Stream& stream = streams_.emplace_back(loader_.load({paths_[i], options_, warn}));
-      stream.threshold = thresholds_.empty() ? streams::quantile_of(stream.readings, quantile_.value_or(0.5))
-                                             : thresholds_[i % thresholds_.size()];
+      stream.threshold = thresholds_.empty()
+                             ? streams::quantile_of(stream.readings, quantile_.value_or(0.5))
+                             : thresholds_[i % thresholds_.size()];
       add_times(stream.readings);
     }
     if (warnings > kWarningsShown) {
-      setup.warn("and " + std::to_string(warnings - kWarningsShown) + " more warnings about the streams' files");
+      setup.warn("and " + std::to_string(warnings - kWarningsShown) +
+                 " more warnings about the streams' files");
     }
   }
 
@@ -151,7 +161,8 @@ class Streams : public Workload {
     auto later = std::ranges::lower_bound(stream.readings, times.front(), {}, &Reading::time);
     for (const double time : times) {
       while (later != stream.readings.end() && later->time <= time) ++later;
-      const bool known = later != stream.readings.begin() && (hold || std::prev(later)->time == time);
+      const bool known =
+          later != stream.readings.begin() && (hold || std::prev(later)->time == time);
       values.push_back(known ? std::prev(later)->value : kUnknown);
     }
     return values;
@@ -162,7 +173,8 @@ class Streams : public Workload {
   }
 
   double selectivity_of(const Stream& stream) const {
-    const auto passed = std::ranges::count_if(values_at(stream, times_), [&](double value) { return passes(stream, value); });
+    const auto passed = std::ranges::count_if(values_at(stream, times_),
+                                              [&](double value) { return passes(stream, value); });
     return static_cast<double>(passed) / std::max(1.0, static_cast<double>(times_.size()));
   }
 
