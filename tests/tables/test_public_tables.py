@@ -26,7 +26,9 @@ def test_tweets_read_as_python_reads_them(cli, tmp_path, data):
     file = data / "text/tweets.csv.gz"
     with gzip.open(file, "rt", newline="") as lines:
         expected = "".join("FT"['"' in row["text"]] for row in csv.DictReader(lines))
-    assert run_table(cli, tmp_path, file.read_bytes(), {"q": "text contains '\"'"})[0]["q"] == expected
+    assert (
+        run_table(cli, tmp_path, file.read_bytes(), {"q": "text contains '\"'"})[0]["q"] == expected
+    )
 
 
 def test_traffic_sensors_align_as_in_python(cli, tmp_path, root, data):

@@ -169,7 +169,7 @@ def test_a_refusal_names_the_parameter_that_settles_it(table, content, test, mes
 @pytest.mark.parametrize(
     ("content", "test", "parameters", "expected"),
     [
-        ("a\nДа\n".encode("cp1251"), "a == 'Да'", {"encoding": "windows-1251"}, "T"),
+        ("a\nЖди\n".encode("cp1251"), "a == 'Жди'", {"encoding": "windows-1251"}, "T"),
         ("x,y\na,b\n1,2\n", "a == 1", {"header_line": 2}, "T"),
         ("a b\n1 2\n", "b == 2", {"delimiter": " "}, "T"),
         ("a,b\n-999,1\n-1,1\n", "a < 0", {"missing": ["-999"]}, "FT"),

@@ -133,7 +133,7 @@ class TextReader : public Reader {
         return false;
       ++units;
       unmistakable |= unit.starts_with('[') || unit.starts_with('(') ||
- is_any_of(unit, {"%", "$", "€", "£", "°C", "km/h"});
+                      is_any_of(unit, {"%", "$", "€", "£", "°C", "km/h"});
     }
     return unmistakable || units > 1;
   }
