@@ -174,6 +174,8 @@ def test_a_refusal_names_the_parameter_that_settles_it(table, content, test, mes
         ("a b\n1 2\n", "b == 2", {"delimiter": " "}, "T"),
         ("a,b\n-999,1\n-1,1\n", "a < 0", {"missing": ["-999"]}, "FT"),
         ("a,b\nx,1\nTotal,1\n", "b == 1", {"keep_summary_rows": True}, "TT"),
+        ("a,b\n03.04.2024,1\n", "a == '2024-03-04'", {"dates": "month-first"}, "T"),
+        ('{"a": "1,5"}\n{"a": 1.234}\n', "a < 2", {}, "TT"),
         ("a\n1,5\n2,5\n", "a == 1.5", {}, "TF"),
         ('{"a": {"b": 1}}\n', "a.b == 1", {}, "T"),
     ],

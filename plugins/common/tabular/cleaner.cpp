@@ -41,7 +41,7 @@ void Cleaner::learn(int index, const Cell& cell) {
     if (column.mostly(column.numbers)) {
       decimal_ = {decimal_.first || column.decimal.first, decimal_.second || column.decimal.second};
     }
-  } else if (const Date date = parse_date(text)) {
+  } else if (const Date date = parse_date(text, !source_.options.dates)) {
     ++column.dates;
     column.saw_unclear_date |= date.ambiguous();
     if (!date.month_first) order_.first = column.order.first = true;
@@ -87,7 +87,7 @@ std::optional<std::string> Cleaner::respell_number(const Column& column, std::st
 
 std::optional<std::string> Cleaner::respell_date(const Column& column, std::string_view text,
                                                  std::int64_t line) const {
-  const Date date = parse_date(text);
+  const Date date = parse_date(text, !source_.options.dates);
   if (!date || date.iso) return std::nullopt;
   if (date.day_first == date.month_first) return iso_date(date.seconds(), date.has_time);
   const std::string subject = quote(text) + " in column " + quote(column.name);
@@ -114,6 +114,7 @@ Value Cleaner::clean(int index, const Cell& cell, std::int64_t line) {
   if (column.verbatim) return Value::of_text(cell.text);
   const std::string_view text = trim(cell.text);
   if (std::ranges::count(source_.options.missing, text) > 0) return {};
+  if (!delimiter_ && !cell.quoted) return Value::of_text(text);  // JSON has one way to write it
   if (!text.empty() && column.values >= std::int64_t{kSampleRows} &&
       std::ranges::all_of(text, is_digit)) {
     return Value::of_text(text);  // the commonest cell has nothing to teach and nothing to mend

@@ -113,7 +113,7 @@ std::optional<double> seconds_of(Part year, Part month, Part day, double time) {
 
 }  // namespace
 
-Date parse_date(std::string_view text) {
+Date parse_date(std::string_view text, bool trust_dots) {
   if (take_name(text, kWeekdays) != 0) take_separator(text);
   const Part first = take_part(text);
   const std::string_view separator = take_separator(text);
@@ -145,8 +145,8 @@ Date parse_date(std::string_view text) {
                                                         : seconds_of(third, second, first, *time);
   } else {
     date.day_first = seconds_of(third, second, first, *time);
-    // Nobody writes the month first with dots.
-    date.month_first = separator == "." ? date.day_first : seconds_of(third, first, second, *time);
+    date.month_first =
+        trust_dots && separator == "." ? date.day_first : seconds_of(third, first, second, *time);
   }
   return date;
 }

@@ -21,8 +21,9 @@ struct Date {
 };
 
 /// Reads 2024-01-31, 2024/01/31, 31.01.2024, 1/31/24, 31 Jan 2024 or January 31, 2024, with or
-/// without a weekday, a time and a zone. Any other text has no reading.
-Date parse_date(std::string_view text);
+/// without a weekday, a time and a zone. Any other text has no reading. Dots mean that the day
+/// comes first, as is the custom wherever they are used, unless `trust_dots` is off.
+Date parse_date(std::string_view text, bool trust_dots = true);
 
 /// 2024-01-31T08:00:00 in UTC, with microseconds if there are any.
 std::string iso_date(double seconds, bool with_time = true);

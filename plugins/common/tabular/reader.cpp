@@ -109,9 +109,10 @@ class TextReader : public Reader {
   }
 
   void read_sample() {
+    constexpr std::size_t kCellBytes = 4;  // so that rows of empty cells count too
     for (std::size_t bytes = 0; ahead_.size() < kSampleRows && bytes < kSampleBytes &&
                                 read_ahead(kNoWait) == Read::Ready;) {
-      for (const Cell& cell : ahead_.back().cells) bytes += cell.text.size() + 1;
+      for (const Cell& cell : ahead_.back().cells) bytes += cell.text.size() + kCellBytes;
     }
   }
 
