@@ -17,16 +17,14 @@ class Cleaner {
   Cleaner(const Source& source, const std::vector<std::string>& names,
           std::optional<char> delimiter);
 
-  void keep_verbatim(int column) { columns_[column].verbatim = true; }
+  void keep_verbatim(int index) { columns_[index].verbatim = true; }
   /// Takes the cell as evidence of its column's kind and spelling.
-  void learn(int column, const Cell& cell);
+  void learn(int index, const Cell& cell);
   /// Whether the column has shown a number or a date with two readings, and nothing to choose by.
-  bool in_doubt(int column) const;
-  /// Whether most of the column's cells are numbers.
-  bool holds_numbers(int column) const { return columns_[column].mostly(columns_[column].numbers); }
+  bool in_doubt(int index) const;
 
   /// Valid until the column's next cell. Refuses one that has two readings.
-  Value clean(int column, const Cell& cell, std::int64_t line);
+  Value clean(int index, const Cell& cell, std::int64_t line);
 
  private:
   /// Which of two conventions the cells have shown.
