@@ -347,7 +347,7 @@ typedef struct riffle_descriptor {
    */
   const riffle_param* const* params;
   int32_t param_count;
-  /* Gets one checked value for each parameter, in order. Services are offered from the next call.
+  /* Gets one checked value for each parameter, in order.
    */
   void* (*create)(const struct riffle_descriptor* descriptor, const riffle_host* host,
                   const riffle_value* arguments);

@@ -1,0 +1,145 @@
+#include "experiment/experiment.hpp"
+
+#include <limits>
+
+#include "experiment/plugin_entries.hpp"
+#include "experiment/strategies.hpp"
+#include "support/limits.hpp"
+
+namespace riffle::host {
+namespace {
+
+constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::max();
+
+/// A new strategy comes first, so that the other overrides can reach into it in any order.
+void apply_overrides(Node& file, const std::vector<Override>& overrides, const Registry& registry) {
+  const std::vector<std::string> whole_strategy{"strategy"};
+  for (const Override& change : overrides) {
+    if (change.path == whole_strategy) apply_override(file, change);
+  }
+  const Strategies strategies(registry);
+  file.set("strategy", strategies.expand(file.find("strategy")));
+  for (const Override& change : overrides) {
+    if (change.path == whole_strategy) continue;
+    apply_override(file, change);
+    if (change.path[0] == "strategy")
+      file.set("strategy", strategies.expand(file.find("strategy")));
+  }
+}
+
+void read_settings(const Node& file, Experiment& experiment) {
+  const auto integer = [&](const char* key, std::int64_t fallback, std::int64_t min,
+                           std::int64_t max) {
+    const Node* given = file.find(key);
+    const std::int64_t value = given != nullptr ? given->as_integer(min, max) : fallback;
+    experiment.config.set(key, Node::of_integer(value));
+    return value;
+  };
+  experiment.seed = integer("seed", experiment.seed, 0, kAny);
+  experiment.window = integer("window", experiment.window, 1, limits::kWindow);
+  experiment.calibrate = integer("calibrate", experiment.calibrate, 0, kAny);
+  if (file.find("limit") != nullptr) experiment.limit = integer("limit", 0, 0, kAny);
+  experiment.compression = static_cast<int>(integer("compression", experiment.compression, 0, 9));
+
+  if (const Node* log = file.find("log")) {
+    if (log->text != "full" && log->text != "windows") log->refuse(R"("full" or "windows")");
+    experiment.full_log = log->text == "full";
+  }
+  experiment.config.set("log", Node::of_text(experiment.full_log ? "full" : "windows"));
+  if (const Node* visible = file.find("visible")) {
+    experiment.visible = visible->as_texts();
+    experiment.config.set("visible", *visible);
+  }
+}
+
+std::vector<FilterEntry> read_entries(const Node& file, const std::string& section,
+                                      Registry& registry, Node& config) {
+  std::vector<FilterEntry> entries;
+  const Node* table = file.find(section);
+  if (table == nullptr) return entries;
+  if (std::ssize(table->as_table().children) > limits::kFilters) {
+    throw InputError(table->where,
+                     fmt::format("[{}] may have at most {} entries", section, limits::kFilters));
+  }
+  Node resolved;
+  for (const Node& entry : table->children) {
+    if (section == "features" &&
+        (entry.find("selectivity") != nullptr || entry.find("after") != nullptr)) {
+      throw InputError(entry.where,
+                       fmt::format("feature \"{}\" cannot have \"selectivity\" or \"after\"; "
+                                   "give them to the filters that test it",
+                                   entry.key));
+    }
+    entries.push_back(read_filter_entry(entry, registry));
+    resolved.children.push_back(to_config(entries.back()));
+  }
+  config.set(section, std::move(resolved));
+  return entries;
+}
+
+void read_strategy(const Node& strategy, Registry& registry, Experiment& experiment) {
+  strategy.allow_only({"name", "base", "orderer", "monitors", "updater"}, "a strategy");
+  Node config;
+  experiment.strategy_name = config.set("name", *strategy.find("name")).as_text();
+  experiment.orderer = read_plugin_entry(RIFFLE_ORDERER, *strategy.find("orderer"), registry);
+  config.set("orderer", to_config(experiment.orderer));
+
+  Node& monitors = config.set("monitors", Node::of(Node::Kind::List));
+  if (const Node* list = strategy.find("monitors")) {
+    if (!list->is(Node::Kind::List)) list->refuse(R"(a list, such as [{ plugin = "NAME" }])");
+    for (const Node& entry : list->children) {
+      PluginUse monitor = read_plugin_entry(RIFFLE_MONITOR, entry, registry);
+      if (std::ranges::count(experiment.monitors, monitor.label, &PluginUse::label) > 0) {
+        throw InputError(
+            entry.where,
+            fmt::format("two monitors are called \"{}\"; give each its own id = \"...\"",
+                        monitor.label));
+      }
+      monitors.children.push_back(to_config(monitor));
+      experiment.monitors.push_back(std::move(monitor));
+    }
+  }
+  if (const Node* updater = strategy.find("updater")) {
+    experiment.updater = read_plugin_entry(RIFFLE_UPDATER, *updater, registry);
+    config.set("updater", to_config(*experiment.updater));
+  }
+  experiment.config.set("strategy", std::move(config));
+}
+
+}  // namespace
+
+Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
+                              Registry& registry) {
+  apply_overrides(file, overrides, registry);
+  file.allow_only({"seed", "window", "calibrate", "limit", "log", "compression", "visible",
+                   "strategy", "workload", "features", "filters", "queries", "matrix"},
+                  "an experiment");
+  Experiment experiment;
+  experiment.where = file.where;
+  read_settings(file, experiment);
+
+  const Node* workload = file.find("workload");
+  if (workload == nullptr) {
+    throw InputError(
+        file.where,
+        "there is no [workload]; add one, with plugin = \"NAME\" (`riffle plugins` lists them)");
+  }
+  experiment.workload = read_plugin_entry(RIFFLE_WORKLOAD, *workload, registry);
+  experiment.config.set("workload", to_config(experiment.workload));
+  experiment.features = read_entries(file, "features", registry, experiment.config);
+  experiment.filters = read_entries(file, "filters", registry, experiment.config);
+  if (const Node* queries = file.find("queries")) {
+    for (const Node& query : queries->as_table().children) {
+      if (!query.as_texts().empty()) continue;
+      throw InputError(
+          query.where,
+          fmt::format("query \"{}\" is empty; name at least one filter in it, or remove it",
+                      query.key));
+    }
+    experiment.queries = experiment.config.set("queries", *queries);
+  }
+  read_strategy(*file.find("strategy"), registry, experiment);
+  return experiment;
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,105 @@
+#include "plugin/library.hpp"
+
+#include <dlfcn.h>
+
+#include <boost/dll/shared_library.hpp>
+
+#include "support/errors.hpp"
+#include "support/sha256.hpp"
+
+namespace riffle::host {
+namespace {
+
+/// The first hook that the role requires and the plugin lacks.
+const char* missing_hook(const riffle_descriptor& plugin) {
+  if (plugin.create == nullptr) return "create";
+  if (plugin.destroy == nullptr) return "destroy";
+  if (plugin.functions == nullptr) return "functions";
+  if (plugin.role == RIFFLE_WORKLOAD) {
+    const auto hooks = widened<riffle_workload_functions>(plugin.functions);
+    if (hooks.open == nullptr) return "open";
+    return hooks.next == nullptr ? "next" : nullptr;
+  }
+  if (plugin.role == RIFFLE_FILTER) {
+    const auto hooks = widened<riffle_filter_functions>(plugin.functions);
+    return hooks.evaluate == nullptr ? "evaluate" : nullptr;
+  }
+  const auto hooks = widened<riffle_strategy_functions>(plugin.functions);
+  if (plugin.role == RIFFLE_ORDERER) return hooks.pick == nullptr ? "pick" : nullptr;
+  return hooks.item_ends == nullptr ? "item_ends" : nullptr;
+}
+
+}  // namespace
+
+LoadedPlugin::LoadedPlugin(const riffle_descriptor* original, std::filesystem::path path)
+    : original(original), descriptor(widened<riffle_descriptor>(original)), path(std::move(path)) {
+  const auto refuse = [&](const std::string& fault) {
+    throw InputError(fmt::format("{}: {}; mend it and build it again", this->path.string(), fault));
+  };
+  if (descriptor.name == nullptr || *descriptor.name == '\0') refuse("a plugin has no name");
+  if (descriptor.role < 0 || descriptor.role >= std::ssize(kRoleNames)) {
+    refuse(fmt::format("plugin \"{}\" has the unknown role {}", name(), descriptor.role));
+  }
+  if (const char* hook = missing_hook(descriptor)) refuse(title() + " lacks \"" + hook + "\"");
+  if (descriptor.summary == nullptr) descriptor.summary = "";
+  if (descriptor.citation == nullptr) descriptor.citation = "";
+
+  for (int i = 0; i < descriptor.param_count; ++i) {
+    auto param = widened<riffle_param>(descriptor.params[i]);
+    if (param.name == nullptr || param.type < RIFFLE_BOOL || param.type > RIFFLE_TEXT) {
+      refuse(fmt::format("parameter {} of {} has no name or no valid type", i, title()));
+    }
+    const std::string_view name = param.name;
+    const bool reserved = descriptor.role == RIFFLE_FILTER
+                              ? name == "cost" || name == "selectivity" || name == "after"
+                              : name == "plugin" || name == "id" || name == "shadow";
+    if (reserved || std::ranges::any_of(params, [&](auto& other) { return name == other.name; })) {
+      refuse(fmt::format("{} declares the parameter \"{}\", which is taken", title(), name));
+    }
+    if (param.help == nullptr) param.help = "";
+    params.push_back(param);
+  }
+}
+
+std::string LoadedPlugin::title() const { return fmt::format("{} \"{}\"", role_name(), name()); }
+
+const std::string& LoadedPlugin::hash() const {
+  if (hash_.empty() && !path.empty()) hash_ = sha256_of_file(path);
+  return hash_;
+}
+
+std::vector<LoadedPlugin> load_library(const std::filesystem::path& path) {
+  namespace dll = boost::dll;
+  const auto refusal = [&](const std::string& fault) {
+    return InputError(fmt::format("{} {}", path.string(), fault));
+  };
+
+  std::error_code error;
+  const auto mode = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  const dll::shared_library library(std::filesystem::absolute(path), mode, error);
+  if (error) {
+    const char* reason = dlerror();
+    throw refusal(fmt::format("cannot be loaded as a plugin ({}); build it again or remove it",
+                              reason != nullptr ? reason : error.message()));
+  }
+  if (!library.has("riffle_plugin_entry")) {
+    throw refusal(
+        "is not a Riffle plugin: it does not export riffle_plugin_entry; end its source "
+        "with RIFFLE_PLUGIN(Class, \"name\"), or take it off the plugin path");
+  }
+  const riffle_library* contents = library.get<const riffle_library*()>("riffle_plugin_entry")();
+  if (contents == nullptr)
+    throw refusal("failed to describe itself; see that declare() does not throw");
+  if (contents->abi_version != RIFFLE_ABI_VERSION) {
+    throw refusal(
+        fmt::format("has plugin ABI version {}, but this Riffle has version {}; build it "
+                    "against this Riffle's SDK",
+                    contents->abi_version, RIFFLE_ABI_VERSION));
+  }
+  std::vector<LoadedPlugin> plugins;
+  plugins.reserve(contents->plugin_count);
+  for (int i = 0; i < contents->plugin_count; ++i) plugins.emplace_back(contents->plugins[i], path);
+  return plugins;
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,189 @@
+#include "plugin/parameters.hpp"
+
+#include <climits>
+#include <cmath>
+#include <optional>
+#include <riffle/value.hpp>
+
+#include "plugin/paths.hpp"
+
+namespace riffle::host {
+namespace {
+
+using Kind = Node::Kind;
+
+bool has(const riffle_param& param, std::uint32_t flag) { return (param.flags & flag) != 0; }
+
+bool in_bounds(const riffle_param& param, double value) {
+  return std::isfinite(value) &&
+         (has(param, RIFFLE_PARAM_MIN_EXCLUDED) ? value > param.min : value >= param.min) &&
+         (has(param, RIFFLE_PARAM_MAX_EXCLUDED) ? value < param.max : value <= param.max);
+}
+
+double number(const Node& node) {
+  return node.is(Kind::Real) ? node.real : static_cast<double>(node.integer);
+}
+
+/// Converts the element to the declared type, and says whether it is allowed.
+bool fit_element(const riffle_param& param, Node& node) {
+  if (param.type == RIFFLE_BOOL) return node.is(Kind::Bool);
+  if (param.type == RIFFLE_TEXT) {
+    const std::span choices(param.choices, param.choice_count);
+    return node.is(Kind::Text) && (choices.empty() || std::ranges::count(choices, node.text) > 0);
+  }
+  if (!node.is(Kind::Integer) && !node.is(Kind::Real)) return false;
+  const double value = number(node);
+  if (!in_bounds(param, value)) return false;
+  if (param.type == RIFFLE_REAL) {
+    node.kind = Kind::Real;
+    node.real = value;
+  } else if (node.is(Kind::Real)) {  // items = 1e6
+    if (value != std::floor(value) || std::abs(value) > 0x1p53) return false;
+    node.kind = Kind::Integer;
+    node.integer = static_cast<std::int64_t>(value);
+  }
+  return true;
+}
+
+std::optional<Node> fit(const riffle_param& param, Node node) {
+  const bool range = has(param, RIFFLE_PARAM_RANGE);
+  if (!range && !has(param, RIFFLE_PARAM_LIST)) {
+    return fit_element(param, node) ? std::optional(node) : std::nullopt;
+  }
+  if (!node.is(Kind::List)) {
+    const Node element = node;
+    node.children.assign(range ? 2 : 1, element);
+    node.kind = Kind::List;
+  }
+  for (Node& element : node.children) {
+    if (!fit_element(param, element)) return std::nullopt;
+  }
+  if (range && (node.children.size() != 2 || number(node.children[0]) > number(node.children[1]))) {
+    return std::nullopt;
+  }
+  return node;
+}
+
+void resolve_paths(Node& node) {
+  if (node.is(Kind::Text)) {
+    node.text = resolve_path(node.text, node.where);
+    return;
+  }
+  std::vector<Node> files;
+  for (const Node& pattern : node.children) {
+    for (std::string& file : expand_pattern(pattern.text, node.where)) {
+      files.push_back(Node::of_text(std::move(file)));
+    }
+  }
+  node.children = std::move(files);
+}
+
+std::string describe_bounds(const riffle_param& param) {
+  // The limits of a 32-bit member say nothing about the parameter's meaning.
+  const bool low = param.min > INT_MIN;
+  const bool high = std::isfinite(param.max) && param.max != INT_MAX;
+  const bool open_low = has(param, RIFFLE_PARAM_MIN_EXCLUDED);
+  const bool open_high = has(param, RIFFLE_PARAM_MAX_EXCLUDED);
+  if (low && high && !open_low && !open_high)
+    return fmt::format(" from {} to {}", param.min, param.max);
+  std::string text;
+  if (low) text += fmt::format(" {} {}", open_low ? "above" : "of at least", param.min);
+  if (low && high) text += " and";
+  if (high) text += fmt::format(" {} {}", open_high ? "below" : "at most", param.max);
+  return text;
+}
+
+}  // namespace
+
+std::string describe_values(const riffle_param& param) {
+  std::string element = has(param, RIFFLE_PARAM_PATH) ? "a path" : "a text";
+  if (param.type == RIFFLE_BOOL) element = "true or false";
+  if (param.type == RIFFLE_INTEGER) element = "a whole number" + describe_bounds(param);
+  if (param.type == RIFFLE_REAL) element = "a number" + describe_bounds(param);
+  for (int i = 0; i < param.choice_count; ++i) {
+    element = fmt::format("{} \"{}\"", i == 0 ? "one of" : element + ",", param.choices[i]);
+  }
+  if (has(param, RIFFLE_PARAM_RANGE)) return "a range [low, high], each " + element;
+  return has(param, RIFFLE_PARAM_LIST) ? "a list, each " + element : element;
+}
+
+Node to_node(const riffle_value& value) {
+  if (value.type == RIFFLE_BOOL) return Node::of_bool(value.integer != 0);
+  if (value.type == RIFFLE_INTEGER) return Node::of_integer(value.integer);
+  if (value.type == RIFFLE_REAL) return Node::of_real(value.real);
+  if (value.type != RIFFLE_LIST) return Node::of_text(std::string(Value(value).text()));
+  Node list = Node::of(Kind::List);
+  for (const riffle_value& element :
+       std::span(static_cast<const riffle_value*>(value.data), value.length)) {
+    list.children.push_back(to_node(element));
+  }
+  return list;
+}
+
+Node resolve_arguments(const LoadedPlugin& plugin, const Node& given) {
+  std::vector<std::string> names;
+  names.reserve(plugin.params.size());
+  for (const riffle_param& param : plugin.params) names.emplace_back(param.name);
+  for (const Node& argument : given.children) {
+    if (std::ranges::count(names, argument.key) > 0) continue;
+    throw InputError(argument.where,
+                     fmt::format("{} has no parameter \"{}\"; {}", plugin.title(), argument.key,
+                                 names.empty() ? "it takes none" : suggest(argument.key, names)));
+  }
+
+  Node resolved;
+  resolved.where = given.where;
+  for (const riffle_param& param : plugin.params) {
+    const Node* argument = given.find(param.name);
+    if (argument == nullptr && has(param, RIFFLE_PARAM_REQUIRED)) {
+      throw InputError(given.where, fmt::format("{} needs the parameter \"{}\": {}", plugin.title(),
+                                                param.name, param.help));
+    }
+    if (argument == nullptr && param.default_value.type == RIFFLE_MISSING) continue;
+    Node value = argument != nullptr ? *argument : to_node(param.default_value);
+    if (argument == nullptr) value.where = given.where;
+    std::optional<Node> fitted = fit(param, value);
+    if (!fitted) {
+      const bool overflows = param.max == INT_MAX && number(value) > param.max;
+      throw InputError(value.where, fmt::format("{}: {}\"{}\" must be {}{}, not {}", plugin.title(),
+                                                argument != nullptr ? "" : "the default of ",
+                                                param.name, describe_values(param),
+                                                overflows ? " below 2^31" : "", value.to_inline()));
+    }
+    if (has(param, RIFFLE_PARAM_PATH)) resolve_paths(*fitted);
+    resolved.set(param.name, std::move(*fitted));
+  }
+  return resolved;
+}
+
+std::vector<std::filesystem::path> PluginUse::input_files() const {
+  std::vector<std::filesystem::path> files;
+  for (const riffle_param& param : plugin->params) {
+    const Node* argument = arguments.find(param.name);
+    if (argument == nullptr || !has(param, RIFFLE_PARAM_PATH)) continue;
+    for (const Node& path : argument->as_texts()) {
+      if (path.text != "-" && std::filesystem::is_regular_file(path.text))
+        files.emplace_back(path.text);
+    }
+  }
+  return files;
+}
+
+ArgumentValues::ArgumentValues(const PluginUse& use) {
+  for (const riffle_param& param : use.plugin->params) {
+    const Node* argument = use.arguments.find(param.name);
+    values_.push_back(argument != nullptr ? view(*argument) : riffle_value{});
+  }
+}
+
+riffle_value ArgumentValues::view(const Node& node) {
+  if (node.is(Kind::Bool)) return Value::of_bool(node.integer != 0).raw();
+  if (node.is(Kind::Integer)) return Value::of_integer(node.integer).raw();
+  if (node.is(Kind::Real)) return Value::of_real(node.real).raw();
+  if (node.is(Kind::Text)) return Value::of_text(node.text).raw();
+  std::vector<riffle_value>& elements = lists_.emplace_back();
+  for (const Node& element : node.children) elements.push_back(view(element));
+  return {RIFFLE_LIST, 0, 0, elements.data(), std::ssize(elements)};
+}
+
+}  // namespace riffle::host

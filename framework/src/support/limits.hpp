@@ -1,0 +1,15 @@
+// Sizes above which an experiment is refused. docs/experiments.md lists them.
+#pragma once
+
+#include <cstdint>
+
+namespace riffle::host::limits {
+
+inline constexpr std::int64_t kFilters = 100'000;
+inline constexpr std::int64_t kQueries = 1'000'000;
+inline constexpr std::int64_t kEdges = 20'000'000;
+inline constexpr std::int64_t kWindow = 10'000'000;
+inline constexpr int kGuardDepth = 1000;
+inline constexpr std::int64_t kExperimentBytes = std::int64_t{64} << 20;
+
+}  // namespace riffle::host::limits
