@@ -1,0 +1,40 @@
+// Reads cells out of Arrow record batches, without linking Arrow.
+#pragma once
+
+#include <riffle/abi.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace riffle::host {
+
+class Columns {
+ public:
+  Columns() = default;
+  Columns(const Columns&) = delete;
+  Columns& operator=(const Columns&) = delete;
+  ~Columns();
+
+  /// Takes the schema over. Throws std::invalid_argument unless it is a record batch's.
+  void adopt(ArrowSchema* schema);
+
+  const ArrowSchema& schema() const { return schema_; }
+  const std::vector<std::string>& names() const { return names_; }
+  int count() const { return static_cast<int>(names_.size()); }
+  /// The exact name, else the only one that differs in case or outer spaces, else RIFFLE_NONE.
+  int find(std::string_view name) const;
+  /// False for nested and other types, which only a filter that speaks Arrow can use.
+  bool readable(int column) const { return readers_[column] != nullptr; }
+  riffle_value read(int column, const riffle_item& item) const;
+
+ private:
+  using Reader = riffle_value (*)(const ArrowArray&, std::int64_t);
+
+  ArrowSchema schema_{};
+  std::vector<std::string> names_;
+  std::vector<Reader> readers_;
+};
+
+}  // namespace riffle::host

@@ -1,0 +1,74 @@
+#include "engine/field_access.hpp"
+
+namespace riffle::host {
+
+FieldAccess::FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
+                         const Evaluator& evaluator)
+    : plugin_(plugin), columns_(columns), evaluator_(evaluator), allowed_(std::move(allowed)) {
+  for (const int column : allowed_) names_.push_back(columns.names()[column].c_str());
+  service_.size = sizeof service_;
+  service_.context = this;
+  service_.column_count = static_cast<std::int32_t>(names_.size());
+  service_.column_names = names_.data();
+  service_.find = [](void* context, const char* name) {
+    auto& self = *static_cast<FieldAccess*>(context);
+    return self.plugin_.serve([&] { return self.find(name); });
+  };
+  service_.read = [](void* context, std::int32_t field, riffle_value* value) {
+    auto& self = *static_cast<FieldAccess*>(context);
+    self.plugin_.serve([&] { *value = self.read(field); });
+  };
+  plugin.offer(RIFFLE_FIELDS_SERVICE, &service_);
+}
+
+std::vector<std::int32_t> FieldAccess::open_filter(std::span<const Chargeable> features) {
+  findable_features_ = features;
+  plugin_.create();
+  plugin_.call(plugin_.functions<riffle_filter_functions>().open);
+  findable_features_ = {};
+  return features_;
+}
+
+int FieldAccess::find(const std::string& name) {
+  const auto feature = std::ranges::find(findable_features_, name, &Chargeable::name);
+  if (feature != findable_features_.end()) {
+    features_.push_back(static_cast<std::int32_t>(feature - findable_features_.begin()));
+    return static_cast<int>(allowed_.size() + features_.size()) - 1;
+  }
+  const int column = columns_.find(name);
+  if (const auto field = std::ranges::find(allowed_, column); field != allowed_.end()) {
+    if (!columns_.readable(column)) {
+      plugin_.refuse(fmt::format("column \"{}\" is not a number, text or time; use another", name));
+    }
+    return static_cast<int>(field - allowed_.begin());
+  }
+  if (column != RIFFLE_NONE) {
+    plugin_.refuse(fmt::format(
+        R"(strategies may not see column "{0}"; add visible = ["{0}"] to the experiment)", name));
+  }
+  std::vector<std::string> known = columns_.names();
+  for (const Chargeable& other : findable_features_) known.push_back(other.name);
+  plugin_.refuse(fmt::format("there is no column \"{}\"; {}", name, suggest(name, known)));
+}
+
+riffle_value FieldAccess::read(int field) const {
+  const auto columns = std::ssize(allowed_);
+  if (field < 0 || field >= columns + std::ssize(features_) || evaluator_.item().batch == nullptr) {
+    throw std::invalid_argument("it read a field that it did not find, or outside an item");
+  }
+  if (field >= columns) return evaluator_.feature_value(features_[field - columns]);
+  return columns_.readable(allowed_[field]) ? columns_.read(allowed_[field], evaluator_.item())
+                                            : riffle_value{};
+}
+
+int require_column(const Columns& columns, const Node& name) {
+  const int column = columns.find(name.text);
+  if (column != RIFFLE_NONE && columns.readable(column)) return column;
+  std::vector<std::string> known = columns.names();
+  std::erase(known, name.text);
+  throw InputError(
+      name.where, fmt::format("there is no column \"{}\" of numbers, texts or times; {}", name.text,
+                              suggest(name.text, known)));
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,39 @@
+// The fields service: what one plugin may read of the current item.
+#pragma once
+
+#include <vector>
+
+#include "engine/evaluator.hpp"
+
+namespace riffle::host {
+
+class FieldAccess {
+ public:
+  /// Offers the plugin these columns.
+  FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
+              const Evaluator& evaluator);
+  FieldAccess(const FieldAccess&) = delete;
+  FieldAccess& operator=(const FieldAccess&) = delete;
+  ~FieldAccess() = default;
+
+  /// Opens a filter plugin, which may look these features up meanwhile. Returns those that it did.
+  std::vector<std::int32_t> open_filter(std::span<const Chargeable> features);
+
+ private:
+  int find(const std::string& name);
+  riffle_value read(int field) const;
+
+  Instance& plugin_;
+  const Columns& columns_;
+  const Evaluator& evaluator_;
+  std::vector<int> allowed_;
+  std::vector<const char*> names_;
+  std::span<const Chargeable> findable_features_;
+  std::vector<std::int32_t> features_;
+  riffle_fields_service service_{};
+};
+
+/// A column that an experiment names, or an InputError.
+int require_column(const Columns& columns, const Node& name);
+
+}  // namespace riffle::host

@@ -1,0 +1,63 @@
+// What is left to decide for the current item, kept current as outcomes arrive.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/problem.hpp"
+
+namespace riffle::host {
+
+class ResidualGraph {
+ public:
+  explicit ResidualGraph(const Problem& problem);
+
+  /// Starts an item to which every query applies.
+  void reset();
+  /// Starts an item to which only these apply. A filter that only serves the others is blocked.
+  void reset(std::span<const std::int32_t> applicable);
+  /// Takes the outcome of a pending filter, and prunes.
+  void apply(int filter, std::uint8_t outcome);
+
+  bool decided() const { return open_count_ == 0; }
+  std::uint8_t outcome(int filter) const { return now_.outcome[filter]; }
+  bool is_ready(int filter) const {
+    return outcome(filter) == RIFFLE_PENDING && now_.open_queries[filter] > 0 &&
+           now_.unmet_guards[filter] == 0;
+  }
+  /// Why is_ready is false, to end a sentence.
+  const char* why_not_ready(int filter) const;
+  /// The queries that ended true, and in error, each ascending. Call it once decided.
+  void sort_answers();
+  std::span<const std::int32_t> matches() const { return matches_; }
+  std::span<const std::int32_t> errors() const { return errors_; }
+
+  /// Points the state at the graph's arrays, which never move.
+  void expose(riffle_state& state) const;
+
+ private:
+  struct Arrays {
+    std::vector<std::uint8_t> outcome;
+    std::vector<std::int32_t> open_queries;
+    std::vector<std::int32_t> open_edges;
+    std::vector<std::int32_t> unmet_guards;
+    std::vector<std::uint8_t> answer;
+    std::vector<std::uint8_t> tainted;  ///< the query has a filter that ended in error
+    std::vector<std::int32_t> pending_filters;
+  };
+
+  void close(int query, std::uint8_t answer);
+  void remove_edges(int filter, bool taint);
+  void block_dependents(int filter);
+
+  const Problem& problem_;
+  Arrays whole_;
+  Arrays now_;
+  int open_count_ = 0;
+  std::vector<std::uint8_t> applies_;
+  std::vector<std::int32_t> matches_;
+  std::vector<std::int32_t> errors_;
+};
+
+}  // namespace riffle::host

@@ -1,0 +1,151 @@
+#include "engine/strategist.hpp"
+
+#include <cmath>
+#include <limits>
+#include <riffle/value.hpp>
+
+namespace riffle::host {
+
+template <class Body>
+auto Strategist::serve(void* context, Body body) {
+  auto& self = *static_cast<Strategist*>(context);
+  return self.plugin.serve([&] { return body(self); });
+}
+
+Strategist::Strategist(Instance& plugin, Books& books, const std::vector<int>& visible_columns)
+    : plugin(plugin),
+      hooks(plugin.functions<riffle_strategy_functions>()),
+      books_(books),
+      fields_(plugin, books.stream.columns(), visible_columns, books.evaluator) {
+  offer_strategy_service();
+  if (plugin.use().plugin->is_oracle()) offer_oracle_service();
+  plugin.create();
+}
+
+void Strategist::offer_strategy_service() {
+  strategy_.size = sizeof strategy_;
+  strategy_.context = this;
+  strategy_.state = &books_.state;
+  strategy_.signal = [](void* context, const riffle_signal* signal) {
+    serve(context, [&](Strategist& self) { self.signal(*signal); });
+  };
+  strategy_.decide = [](void* context, const char* kind, std::int32_t filter, double statistic,
+                        double threshold, double value) {
+    serve(context,
+          [&](Strategist& self) { self.decide(kind, filter, statistic, threshold, value); });
+  };
+  strategy_.set_selectivity = [](void* context, std::int32_t filter, double value,
+                                 std::int32_t logged) {
+    serve(context, [&](Strategist& self) {
+      self.check_estimate("selectivity", filter, value, 1);
+      const double before = std::exchange(self.books_.estimates.selectivity[filter], value);
+      ++self.books_.state.estimates_version;
+      if (logged != 0) self.decide("selectivity", filter, before, kUnknown, value);
+    });
+  };
+  strategy_.set_cost = [](void* context, std::int32_t filter, double value, std::int32_t logged) {
+    serve(context, [&](Strategist& self) {
+      self.check_estimate("cost", filter, value, std::numeric_limits<double>::max());
+      const double before = self.books_.estimates.own_cost.values()[filter];
+      self.books_.estimates.own_cost.set(filter, value);
+      ++self.books_.state.estimates_version;
+      if (logged != 0) self.decide("cost", filter, before, kUnknown, value);
+    });
+  };
+  strategy_.set_updating = [](void* context, std::int32_t updating) {
+    serve(context, [&](Strategist& self) {
+      self.require_updater();
+      const std::int32_t now = updating != 0 ? 1 : 0;
+      if (std::exchange(self.books_.state.updating, now) == now) return;
+      self.decide(now != 0 ? "update-start" : "update-end", kNone, kUnknown, kUnknown, kUnknown);
+    });
+  };
+  plugin.offer(RIFFLE_STRATEGY_SERVICE, &strategy_);
+}
+
+void Strategist::offer_oracle_service() {
+  oracle_.size = sizeof oracle_;
+  oracle_.context = this;
+  oracle_.knows_truth = books_.stream.knows_truth() ? 1 : 0;
+  oracle_.true_selectivity = [](void* context, std::int32_t filter) {
+    return serve(context, [&](Strategist& self) {
+      self.require_filter(filter, "asked about");
+      self.require_item();
+      const Stream& stream = self.books_.stream;
+      if (!stream.knows_truth() || filter >= stream.own_filters()) return kUnknown;
+      return stream.workload().call(stream.functions().true_selectivity, filter,
+                                    &self.books_.evaluator.item());
+    });
+  };
+  oracle_.peek = [](void* context, std::int32_t filter, double* own_cost) {
+    return serve(context, [&](Strategist& self) -> std::int32_t {
+      self.require_filter(filter, "peeked at");
+      self.require_item();
+      return self.peek(filter, *own_cost);
+    });
+  };
+  plugin.offer(RIFFLE_ORACLE_SERVICE, &oracle_);
+}
+
+void Strategist::signal(const riffle_signal& signal) {
+  if (signal.kind < 0 || signal.kind >= std::ssize(kSignalNames)) {
+    plugin.fail(fmt::format("it raised a signal of the unknown kind {}", signal.kind));
+  }
+  if (signal.kind != RIFFLE_ALL_CHANGED) require_filter(signal.filter, "signalled about");
+  if (signal.estimate < 0 || signal.estimate > 1) {
+    plugin.fail(fmt::format("its signal carries the selectivity {}", signal.estimate));
+  }
+  decide(kSignalNames[signal.kind], signal.filter, signal.statistic, signal.threshold,
+         signal.estimate);
+  ++signals_raised[signal.kind];
+  if (!plugin.use().shadow) books_.add_signal(signal);
+}
+
+void Strategist::decide(std::string_view kind, int filter, double statistic, double threshold,
+                        double value) {
+  if (kind.empty() || kind.size() > kMaxKindBytes) {
+    plugin.fail(
+        fmt::format("a decision's kind has 1 to {} bytes, unlike \"{}\"", kMaxKindBytes, kind));
+  }
+  if (filter != kNone) require_filter(filter, "decided about");
+  books_.channel.add_decision(
+      {books_.state.item, plugin.index(), kind, filter, statistic, threshold, value});
+}
+
+void Strategist::require_filter(int filter, const char* doing) const {
+  if (filter >= 0 && filter < books_.state.filter_count) return;
+  plugin.fail(fmt::format("at item {} it {} filter {}, but the filters are 0 to {}",
+                          books_.state.item, doing, filter, books_.state.filter_count - 1));
+}
+
+void Strategist::require_updater() const {
+  if (plugin.role() != RIFFLE_UPDATER) plugin.fail("only the updater may revise the estimates");
+}
+
+void Strategist::require_item() const {
+  if (books_.evaluator.item().batch == nullptr)
+    plugin.fail("an oracle can ask only during an item");
+}
+
+void Strategist::check_estimate(const char* what, int filter, double value, double max) const {
+  require_updater();
+  require_filter(filter, "estimated");
+  if (value >= 0 && value <= max) return;
+  plugin.fail(fmt::format("at item {} it estimated the {} of \"{}\" as {}", books_.state.item, what,
+                          books_.problem.filters[filter].name,
+                          std::isnan(value) ? "NaN" : fmt::format("{}", value)));
+}
+
+std::uint8_t Strategist::peek(int filter, double& own_cost) {
+  own_cost = 0;
+  if (books_.graph.outcome(filter) == RIFFLE_BLOCKED) return RIFFLE_BLOCKED;
+  for (const int guard : books_.problem.guards_of[filter]) {
+    double ignored = 0;
+    if (peek(guard, ignored) != RIFFLE_TRUE) return RIFFLE_BLOCKED;
+  }
+  const Evaluator::Charge charge = books_.evaluator.filter(filter);
+  own_cost = charge.cost;
+  return charge.outcome;
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,83 @@
+// The host's side of a workload: what it says about its stream, and its batches.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "engine/columns.hpp"
+#include "engine/instance.hpp"
+#include "engine/problem.hpp"
+
+namespace riffle::host {
+
+/// Rows from the workload, which are released with it.
+class HeldBatch {
+ public:
+  HeldBatch(const ArrowSchema& schema, std::int64_t first) : schema_(schema), first_(first) {
+    raw.size = sizeof raw;
+  }
+  HeldBatch(const HeldBatch&) = delete;
+  HeldBatch& operator=(const HeldBatch&) = delete;
+  ~HeldBatch() {
+    if (raw.array.release != nullptr) raw.array.release(&raw.array);
+  }
+
+  std::int64_t rows() const { return raw.array.length; }
+  riffle_item item(std::int64_t row) const {
+    return {sizeof(riffle_item), first_ + row, row, &raw, &schema_};
+  }
+
+  riffle_batch raw{};
+
+ private:
+  const ArrowSchema& schema_;
+  std::int64_t first_;
+};
+
+class Stream {
+ public:
+  /// Opens the workload, which adds what it brings to the problem.
+  Stream(Instance& workload, Problem& problem, bool has_user_queries);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() = default;
+
+  /// Null if nothing is there yet, or at the end.
+  std::unique_ptr<HeldBatch> next();
+  bool ended() const { return ended_; }
+
+  const Columns& columns() const { return columns_; }
+  std::optional<std::int64_t> length() const { return length_; }
+  bool knows_truth() const { return (flags_ & RIFFLE_KNOWS_TRUTH) != 0; }
+  bool selects_queries() const { return (flags_ & RIFFLE_SELECTS_QUERIES) != 0; }
+  /// The workload's filters and features come first in the problem.
+  int own_filters() const { return own_filters_; }
+  int own_features() const { return own_features_; }
+  Instance& workload() const { return workload_; }
+  const riffle_workload_functions& functions() const { return functions_; }
+
+ private:
+  template <class Body>
+  static auto during_open(void* context, Body body);
+  Chargeable chargeable(const char* name, double cost, std::size_t count) const;
+  int add_filter(const riffle_filter_spec& spec);
+  int add_query(const char* name, std::span<const std::int32_t> filters);
+  void check(const HeldBatch& batch) const;
+
+  Instance& workload_;
+  Problem& problem_;
+  riffle_workload_functions functions_;
+  riffle_setup_service setup_{};
+  Columns columns_;
+  std::optional<std::int64_t> length_;
+  std::uint32_t flags_ = 0;
+  int own_filters_ = 0;
+  int own_features_ = 0;
+  std::int64_t edges_ = 0;
+  std::int64_t items_read_ = 0;
+  bool opened_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace riffle::host
