@@ -1,0 +1,85 @@
+#include "cli/command.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace riffle::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::atomic<bool> stop_requested{false};
+
+}  // namespace
+
+std::vector<CommandSpec>& Command::all() {
+  static std::vector<CommandSpec> commands;
+  return commands;
+}
+
+host::Registry Invocation::registry() const {
+  return host::Registry::standard(get<std::vector<std::string>>("plugin-path"));
+}
+
+std::vector<host::Override> Invocation::overrides() const {
+  std::vector<host::Override> changes;
+  if (has("strategy")) {
+    host::Node name = host::Node::of_text(get("strategy"));
+    name.where.source = std::make_shared<const host::Source>(host::Source{"--strategy", "."});
+    changes.push_back({{"strategy"}, std::move(name)});
+  }
+  for (const std::string& assignment : get<std::vector<std::string>>("set")) {
+    changes.push_back(host::parse_override(assignment));
+  }
+  return changes;
+}
+
+void add_override_options(po::options_description& options) {
+  options.add_options()("strategy", po::value<std::string>()->value_name("NAME"),
+                        "use a named strategy in place of the experiment's");
+  options.add_options()("set", po::value<std::vector<std::string>>()->value_name("KEY=VALUE"),
+                        "change one key, as in workload.items=500 (repeatable)");
+}
+
+void warn(const std::string& message) {
+  // On a terminal, the progress bar may be on this line.
+  fmt::print(stderr, "{}warning: {}\n", isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "",
+             host::printable(message));
+}
+
+const std::atomic<bool>& catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // A closed pipe or a file size limit is then a failed write, and the log can still be closed.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  return stop_requested;
+}
+
+void check_output(const fs::path& path, bool force, const std::vector<fs::path>& inputs) {
+  const auto refusal = [&](const std::string& fault) {
+    return host::InputError(path.string() + " " + fault);
+  };
+  std::error_code error;
+  if (fs::is_directory(path, error) || !path.has_filename())
+    throw refusal("is a folder; name a file");
+  for (const fs::path& input : inputs) {
+    if (fs::equivalent(path, input, error))
+      throw refusal("is an input of this run; choose another name");
+  }
+  if (!force && fs::is_regular_file(path, error) && fs::file_size(path) > 0) {
+    throw refusal("exists already; choose another name, or pass --force to replace it");
+  }
+  const fs::path folder = fs::absolute(path).parent_path();
+  fs::create_directories(folder, error);
+  if (error || access((fs::exists(path, error) ? path : folder).c_str(), W_OK) != 0) {
+    throw refusal(fmt::format("cannot be written ({}); choose another place",
+                              error ? error.message() : std::strerror(errno)));
+  }
+}
+
+}  // namespace riffle::cli

@@ -1,0 +1,60 @@
+// What the commands share. Each is one file that defines a static Command.
+#pragma once
+
+#include <atomic>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/variables_map.hpp>
+#include <string>
+#include <vector>
+
+#include "experiment/experiment.hpp"
+
+namespace riffle::cli {
+
+namespace po = boost::program_options;
+
+/// A command's parsed arguments.
+struct Invocation {
+  std::vector<std::string> operands;
+  po::variables_map options;
+
+  bool has(const char* option) const { return options.contains(option); }
+  template <class T = std::string>
+  T get(const char* option, T fallback = {}) const {
+    return has(option) ? options[option].as<T>() : fallback;
+  }
+  /// With the folders of --plugin-path, which every command takes.
+  host::Registry registry() const;
+  /// From --strategy and --set.
+  std::vector<host::Override> overrides() const;
+};
+
+struct CommandSpec {
+  const char* name;
+  const char* operands;  ///< for the usage line
+  const char* summary;   ///< empty for a command that only Riffle itself calls
+  std::size_t min_operands;
+  std::size_t max_operands;
+  void (*declare)(po::options_description& options);  ///< may be null
+  int (*run)(const Invocation& invocation);           ///< returns the exit status
+};
+
+struct Command {
+  explicit Command(const CommandSpec& spec) { all().push_back(spec); }
+  static std::vector<CommandSpec>& all();
+};
+
+/// Declares --strategy and --set.
+void add_override_options(po::options_description& options);
+
+void warn(const std::string& message);
+
+/// From now on SIGINT and SIGTERM set the flag; a second one ends the process.
+const std::atomic<bool>& catch_stop_signals();
+
+/// Refuses to write over one of `inputs`, and over any other file that has contents unless forced.
+/// Makes the folder.
+void check_output(const std::filesystem::path& path, bool force,
+                  const std::vector<std::filesystem::path>& inputs);
+
+}  // namespace riffle::cli

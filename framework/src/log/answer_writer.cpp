@@ -1,0 +1,72 @@
+#include "log/answer_writer.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+#include "support/quoting.hpp"
+
+namespace riffle::host {
+namespace {
+
+/// Within a CSV cell, semicolons part the names.
+std::string escape_separators(const std::string& name) {
+  std::string escaped;
+  for (const char c : name) {
+    if (c == ';' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+}  // namespace
+
+AnswerWriter::AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem)
+    : path_(path),
+      format_(format),
+      file_(path == "-" ? stdout : std::fopen(path.c_str(), "wb"),
+            path == "-" ? std::fflush : std::fclose) {
+  if (!file_) {
+    throw InputError(fmt::format("cannot write the answers to {}: {}; choose another file", path,
+                                 std::strerror(errno)));
+  }
+  for (const Query& query : problem.queries) {
+    names_.push_back(format == AnswerFormat::Csv ? escape_separators(query.name)
+                                                 : in_quotes(query.name));
+  }
+  if (format == AnswerFormat::Csv) write("item,matches,errors\n");
+}
+
+void AnswerWriter::on_item(const ItemRecord& item) {
+  if (format_ == AnswerFormat::Csv) {
+    write(fmt::format("{},{},{}\n", item.index, csv_text(list(item.matches)),
+                      csv_text(list(item.errors))));
+  } else {
+    write(fmt::format("{{\"item\": {}, \"matches\": [{}], \"errors\": [{}]}}\n", item.index,
+                      list(item.matches), list(item.errors)));
+  }
+}
+
+std::string AnswerWriter::list(std::span<const std::int32_t> queries) const {
+  std::string text;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    if (i > 0) text += format_ == AnswerFormat::Csv ? ";" : ", ";
+    text += names_[queries[i]];
+  }
+  return text;
+}
+
+void AnswerWriter::write(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) fail();
+}
+
+void AnswerWriter::flush() {
+  if (std::fflush(file_.get()) != 0) fail();
+}
+
+void AnswerWriter::fail() const {
+  throw std::runtime_error(fmt::format("cannot write the answers to {}: {}",
+                                       path_ == "-" ? "standard output" : path_,
+                                       std::strerror(errno)));
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,67 @@
+// A thin layer over HDF5's C API, in which every call is checked and every handle is closed.
+#pragma once
+
+#include <hdf5.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <utility>
+
+namespace riffle::host::h5 {
+
+/// Throws with HDF5's own account of the cause.
+[[noreturn]] void throw_error();
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw_error();
+  return status;
+}
+
+class Handle {
+ public:
+  Handle() = default;
+  /// Checks the identifier, and takes it over.
+  explicit Handle(hid_t id) : id_(check(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+/// Call it before any other use of HDF5. It is harmless to call it again.
+void initialise();
+
+/// Fails if the file exists.
+Handle create_file(const std::filesystem::path& path);
+/// With any groups that lead to it.
+Handle create_group(hid_t parent, const std::string& path);
+/// A creation property list that stores no time, so that equal runs give equal objects.
+Handle timeless(hid_t property_class);
+
+/// UTF-8, of a fixed number of bytes or H5T_VARIABLE.
+Handle text_type(std::size_t bytes);
+
+template <class T>
+hid_t native_type() {
+  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
+  if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
+  if constexpr (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
+}
+
+/// Each creates the attribute, or writes over it in place.
+void set_attribute(hid_t object, const std::string& name, const std::string& value);
+void set_attribute(hid_t object, const std::string& name, std::int64_t value);
+
+}  // namespace riffle::host::h5

@@ -1,0 +1,67 @@
+#include "log/log_writer.hpp"
+
+#include "log/run_header.hpp"
+#include "run/summary.hpp"
+
+namespace riffle::host {
+namespace {
+
+constexpr std::chrono::seconds kCommitInterval{2};
+
+}  // namespace
+
+LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run,
+                     const std::map<std::string, std::string>& attributes)
+    : run_(run),
+      file_(path, run.experiment().compression),
+      windows_(file_, run.problem().filters.size()),
+      decisions_(file_) {
+  write_run_header(file_, run);
+  for (const auto& [name, value] : attributes) file_.set(name, value);
+  if (run.experiment().full_log) items_.emplace(file_);
+  commit();
+}
+
+void LogWriter::on_item(const ItemRecord& item) {
+  if (!items_) return;
+  items_->add(item);
+  ++items_logged_;
+}
+
+void LogWriter::on_window(const Window& window) {
+  windows_.add(window);
+  if (!items_) items_logged_ = window.stop;
+}
+
+void LogWriter::on_table(const PluginTable& table) {
+  auto& slot = declared_.emplace_back();
+  if (items_ || !table.detail) slot.emplace(file_, table);
+}
+
+void LogWriter::on_row(int table, std::int64_t item, std::span<const double> values) {
+  if (declared_[table]) declared_[table]->add(item, values);
+}
+
+void LogWriter::on_measured_cost() {
+  windows_.mark_costs_measured();
+  if (items_) items_->mark_costs_measured();
+}
+
+void LogWriter::on_pause() {
+  if (std::chrono::steady_clock::now() - last_commit_ >= kCommitInterval) commit();
+}
+
+void LogWriter::commit() {
+  file_.commit(items_logged_);
+  last_commit_ = std::chrono::steady_clock::now();
+}
+
+void LogWriter::close(const std::string& status, const std::string& error) {
+  commit();
+  file_.set("cost_unit", costs_are_seconds(run_) ? "s" : "");
+  if (!error.empty()) file_.set("error", error);
+  file_.set("status", status);
+  file_.flush();
+}
+
+}  // namespace riffle::host

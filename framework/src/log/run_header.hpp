@@ -1,0 +1,14 @@
+// The part of a log that is known before the first item: attributes, the problem and the plugins.
+#pragma once
+
+#include "log/table_file.hpp"
+#include "run/prepared_run.hpp"
+
+namespace riffle::host {
+
+inline constexpr const char* kLogFormat = "riffle-log";
+inline constexpr std::int64_t kLogFormatVersion = 1;
+
+void write_run_header(TableFile& file, const PreparedRun& run);
+
+}  // namespace riffle::host

@@ -1,0 +1,206 @@
+#include "run/prepared_run.hpp"
+
+#include <numeric>
+#include <ranges>
+#include <set>
+#include <unordered_map>
+
+#include "support/limits.hpp"
+
+namespace riffle::host {
+namespace {
+
+/// Finds filters or features by name.
+class NameIndex {
+ public:
+  template <class Spec>
+  NameIndex(const char* what, const std::vector<Spec>& specs) : what_(what) {
+    for (const Spec& spec : specs) add(spec.name, spec.where);
+  }
+
+  int add(const std::string& name, const Location& where) {
+    if (!indices_.try_emplace(name, std::ssize(names_)).second) {
+      throw InputError(where, fmt::format("the workload already has a {} \"{}\"; use another name",
+                                          what_, name));
+    }
+    names_.push_back(name);
+    return static_cast<int>(names_.size()) - 1;
+  }
+
+  /// `context` opens the message, as in `query "jam"`.
+  int require(const std::string& name, const Location& where, const std::string& context) const {
+    if (const auto found = indices_.find(name); found != indices_.end()) return found->second;
+    throw InputError(where, fmt::format("{}: there is no {} \"{}\"; {}", context, what_, name,
+                                        suggest(name, names_)));
+  }
+
+ private:
+  const char* what_;
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, int> indices_;
+};
+
+/// The entry's place in `specs`: a new one if it names a plugin, else the workload's that it
+/// amends.
+template <class Spec>
+Spec& place(const FilterEntry& entry, std::vector<Spec>& specs, NameIndex& names,
+            const Columns& columns) {
+  const int index = entry.use
+                        ? names.add(entry.name, entry.where)
+                        : names.require(entry.name, entry.where,
+                                        "an entry that names no plugin amends the workload's own");
+  Spec& spec = entry.use ? specs.emplace_back() : specs[index];
+  spec.name = entry.name;
+  spec.where = entry.where;
+  if (entry.cost || entry.cost_column) spec.stated_cost = entry.cost;
+  if (entry.cost_column) spec.cost_column = require_column(columns, *entry.cost_column);
+  return spec;
+}
+
+}  // namespace
+
+PreparedRun::PreparedRun(Experiment experiment, WarningHandler warn)
+    : experiment_(std::move(experiment)), channel_(std::move(warn)) {
+  try {
+    prepare();
+  } catch (...) {
+    destroy_plugins();
+    throw;
+  }
+}
+
+void PreparedRun::prepare() {
+  stream_.emplace(add_plugin(experiment_.workload), problem_, experiment_.queries.has_value());
+  evaluator_.emplace(problem_, *stream_, channel_);
+  add_features();
+  add_filters();
+  add_queries();
+  problem_.link();
+
+  std::vector<int> visible;
+  for (const Node& name : experiment_.visible)
+    visible.push_back(require_column(stream_->columns(), name));
+  books_.emplace(problem_, *stream_, *evaluator_, channel_, experiment_.window,
+                 experiment_.calibrate);
+  engine_.emplace(*books_);
+  engine_->add_strategist(add_plugin(experiment_.orderer), visible);
+  for (const PluginUse& monitor : experiment_.monitors)
+    engine_->add_strategist(add_plugin(monitor), visible);
+  if (experiment_.updater) engine_->add_strategist(add_plugin(*experiment_.updater), visible);
+}
+
+Instance& PreparedRun::add_plugin(const PluginUse& use) {
+  return plugins_.emplace_back(use, static_cast<int>(plugins_.size()), experiment_.seed, channel_);
+}
+
+std::vector<std::int32_t> PreparedRun::open_filter(Instance& plugin,
+                                                   std::span<const Chargeable> features) {
+  std::vector<int> every_column(stream_->columns().count());
+  std::iota(every_column.begin(), every_column.end(), 0);
+  return filter_fields_
+      .emplace_back(plugin, stream_->columns(), std::move(every_column), *evaluator_)
+      .open_filter(features);
+}
+
+void PreparedRun::add_features() {
+  NameIndex names("feature", problem_.features);
+  for (const FilterEntry& entry : experiment_.features) {
+    place(entry, problem_.features, names, stream_->columns());
+    if (!entry.use) continue;
+    if (std::ranges::count(stream_->columns().names(), entry.name) > 0) {
+      throw InputError(entry.where,
+                       fmt::format("feature \"{}\" has a column's name; use another", entry.name));
+    }
+    Instance& plugin = add_plugin(*entry.use);
+    evaluator_->add_feature(plugin);
+    open_filter(plugin, {});
+  }
+}
+
+void PreparedRun::add_filters() {
+  NameIndex names("filter", problem_.filters);
+  for (const FilterEntry& entry : experiment_.filters) {
+    Filter& filter = place(entry, problem_.filters, names, stream_->columns());
+    if (entry.selectivity) {
+      filter.selectivity = *entry.selectivity;
+      filter.selectivity_source = RIFFLE_FROM_EXPERIMENT;
+    }
+    if (!entry.use) continue;
+    Instance& plugin = add_plugin(*entry.use);
+    evaluator_->add_filter(plugin);
+    filter.features = open_filter(plugin, problem_.features);
+  }
+  for (const FilterEntry& entry : experiment_.filters) {
+    const std::string context = fmt::format("\"after\" of filter \"{}\"", entry.name);
+    Filter& filter = problem_.filters[names.require(entry.name, entry.where, context)];
+    for (const Node& guard : entry.guards)
+      filter.guards.push_back(names.require(guard.text, guard.where, context));
+  }
+}
+
+void PreparedRun::add_queries() {
+  if (experiment_.queries) {
+    const Node& table = *experiment_.queries;
+    if (stream_->selects_queries()) {
+      throw InputError(
+          table.where,
+          "this workload says which of its own queries apply to each item; remove [queries]");
+    }
+    if (std::ssize(table.children) > limits::kQueries) {
+      throw InputError(table.where,
+                       fmt::format("there may be at most {} queries; use fewer", limits::kQueries));
+    }
+    const NameIndex names("filter", problem_.filters);
+    problem_.queries.clear();
+    for (const Node& entry : table.children) {
+      const std::string context = fmt::format("query \"{}\"", entry.key);
+      Query& query = problem_.queries.emplace_back(Query{entry.key, {}});
+      for (const Node& name : entry.as_texts())
+        query.filters.push_back(names.require(name.text, name.where, context));
+    }
+  }
+  if (problem_.queries.empty()) {
+    throw InputError(
+        experiment_.queries ? experiment_.queries->where : experiment_.where,
+        R"(there is no query; add one under [queries], as in name = ["filter", "filter"])");
+  }
+}
+
+void PreparedRun::destroy_plugins() {
+  for (Instance& plugin : plugins_ | std::views::reverse) plugin.destroy();
+}
+
+Ending PreparedRun::execute(std::vector<Sink*> sinks, const std::atomic<bool>& stop) {
+  channel_.connect(std::move(sinks));
+  Ending ending = Ending::Complete;
+  try {
+    engine_->start();
+    ending = answer_in_order(*stream_, *engine_, experiment_.limit, stop);
+    engine_->finish();
+  } catch (...) {
+    engine_->close();
+    throw;
+  }
+  engine_->close();
+  return ending;
+}
+
+std::vector<std::filesystem::path> PreparedRun::input_files() const {
+  std::set<std::filesystem::path> files;
+  for (const Instance& plugin : plugins_)
+    files.insert(plugin.input_files().begin(), plugin.input_files().end());
+  return {files.begin(), files.end()};
+}
+
+bool PreparedRun::has_oracle() const {
+  return std::ranges::any_of(
+      plugins_, [](const Instance& plugin) { return plugin.use().plugin->is_oracle(); });
+}
+
+std::optional<std::int64_t> PreparedRun::expected_items() const {
+  if (stream_->length() && experiment_.limit)
+    return std::min(*stream_->length(), *experiment_.limit);
+  return stream_->length() ? stream_->length() : experiment_.limit;
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,53 @@
+// An experiment with its plugins created and every check passed, ready to run once.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "engine/stream_loop.hpp"
+#include "experiment/experiment.hpp"
+
+namespace riffle::host {
+
+class PreparedRun {
+ public:
+  /// Throws an InputError for bad input. It evaluates nothing and writes nothing.
+  PreparedRun(Experiment experiment, WarningHandler warn);
+  PreparedRun(const PreparedRun&) = delete;
+  PreparedRun& operator=(const PreparedRun&) = delete;
+  ~PreparedRun() { destroy_plugins(); }
+
+  /// If this throws, the sinks have still had every item that was finished, and its window.
+  Ending execute(std::vector<Sink*> sinks, const std::atomic<bool>& stop);
+
+  const Experiment& experiment() const { return experiment_; }
+  const Problem& problem() const { return problem_; }
+  const Engine& engine() const { return *engine_; }
+  /// The rows of /plugins: the workload, features, filters, orderer, monitors and updater.
+  const std::deque<Instance>& plugins() const { return plugins_; }
+  /// Sorted, each once.
+  std::vector<std::filesystem::path> input_files() const;
+  bool has_oracle() const;
+  std::optional<std::int64_t> expected_items() const;
+
+ private:
+  void prepare();
+  Instance& add_plugin(const PluginUse& use);
+  std::vector<std::int32_t> open_filter(Instance& plugin, std::span<const Chargeable> features);
+  void add_features();
+  void add_filters();
+  void add_queries();
+  void destroy_plugins();
+
+  Experiment experiment_;
+  Channel channel_;
+  Problem problem_;
+  std::deque<Instance> plugins_;
+  std::optional<Stream> stream_;
+  std::optional<Evaluator> evaluator_;
+  std::deque<FieldAccess> filter_fields_;
+  std::optional<Books> books_;
+  std::optional<Engine> engine_;
+};
+
+}  // namespace riffle::host

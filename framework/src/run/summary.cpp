@@ -1,0 +1,135 @@
+#include "run/summary.hpp"
+
+#include <cmath>
+
+namespace riffle::host {
+namespace {
+
+std::string line(std::string_view title, std::string_view text) {
+  return fmt::format("  {:<14}{}\n", title, text);
+}
+
+std::string figure(double value) {
+  return std::abs(value) >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+std::string cost_lines(const PreparedRun& run) {
+  const Tally& total = run.engine().ledger().total();
+  const auto items = static_cast<double>(run.engine().ledger().items());
+  std::string split = fmt::format("{}{} = {} answering + {} probing", figure(total.cost / items),
+                                  costs_are_seconds(run) ? " s" : "",
+                                  figure(total.cost_for[RIFFLE_FOR_ANSWER] / items),
+                                  figure(total.cost_for[RIFFLE_FOR_PROBE] / items));
+  if (total.evaluations_for[RIFFLE_FOR_CALIBRATION] > 0) {
+    split +=
+        fmt::format(" + {} calibration", figure(total.cost_for[RIFFLE_FOR_CALIBRATION] / items));
+  }
+  std::string text =
+      line("cost an item", split) +
+      line("evaluations", figure(static_cast<double>(total.evaluations()) / items) + " an item");
+  const EveryFilterCost every = every_filter_cost(run);
+  if (every.cost > 0) {
+    const double saving =
+        std::round(1000 * (1 - total.cost / every.cost)) / 10 + 0.0;  // never -0.0
+    text += line("saving",
+                 fmt::format("{}{:.1f}% over evaluating every filter ({} an item)",
+                             every.exact ? "" : "about ", saving, figure(every.cost / items)));
+  }
+  return text;
+}
+
+std::string signal_line(const Engine& engine) {
+  std::string text;
+  for (const Strategist& strategist : engine.strategists()) {
+    std::string counts;
+    for (std::size_t kind = 0; kind < kSignalNames.size(); ++kind) {
+      if (strategist.signals_raised[kind] == 0) continue;
+      counts += fmt::format("{}{} {}", counts.empty() ? "" : ", ", strategist.signals_raised[kind],
+                            kSignalNames[kind]);
+    }
+    if (counts.empty()) continue;
+    const PluginUse& use = strategist.plugin.use();
+    text += fmt::format("{}{}{}: {}", text.empty() ? "" : "; ", use.label,
+                        use.shadow ? " (shadow)" : "", counts);
+  }
+  return line("signals", text.empty() ? "none" : text);
+}
+
+std::string error_line(const PreparedRun& run) {
+  constexpr int kMostNamed = 5;
+  std::string text;
+  int failing = 0;
+  for (int filter = 0; filter < run.problem().filter_count(); ++filter) {
+    const std::int64_t errors = run.engine().ledger().counts(filter).errors;
+    if (errors == 0 || ++failing > kMostNamed) continue;
+    text += fmt::format("{} in \"{}\", ", errors, run.problem().filters[filter].name);
+  }
+  if (failing == 0) return "";
+  if (failing > kMostNamed) text += fmt::format("some in {} more filters, ", failing - kMostNamed);
+  return line("errors", fmt::format("{}leaving {} answers in error", text,
+                                    run.engine().ledger().total().query_errors));
+}
+
+}  // namespace
+
+bool costs_are_seconds(const PreparedRun& run) {
+  const Books& books = run.engine().books();
+  return books.evaluator.has_measured() &&
+         std::ranges::none_of(run.problem().filters, [](const Filter& filter) {
+           return filter.stated_cost || filter.cost_column != RIFFLE_NONE;
+         });
+}
+
+EveryFilterCost every_filter_cost(const PreparedRun& run) {
+  const Problem& problem = run.problem();
+  const Books& books = run.engine().books();
+  const Ledger& ledger = run.engine().ledger();
+  EveryFilterCost every;
+  const auto charge = [&](const Chargeable& spec, double mean_paid, double runs) {
+    every.cost += spec.stated_cost.value_or(mean_paid) * runs;
+    every.exact = every.exact && spec.stated_cost;
+  };
+
+  // The share of items on which a filter's guards all pass, taking them as independent.
+  std::vector<double> unblocked(problem.filters.size(), -1);
+  const auto share_unblocked = [&](const auto& self, int filter) -> double {
+    if (unblocked[filter] >= 0) return unblocked[filter];
+    double share = 1;
+    for (const int guard : problem.guards_of[filter]) {
+      const OutcomeCounts& seen = ledger.counts(guard);
+      const auto runs = static_cast<double>(seen.observations + seen.errors);
+      share *= self(self, guard) * (runs > 0 ? static_cast<double>(seen.passes) / runs
+                                             : books.estimates.selectivity[guard]);
+      every.exact = false;
+    }
+    return unblocked[filter] = share;
+  };
+
+  std::vector<double> feature_runs(problem.features.size());
+  for (int filter = 0; filter < problem.filter_count(); ++filter) {
+    const double runs = static_cast<double>(ledger.items() - books.inapplicable[filter]) *
+                        share_unblocked(share_unblocked, filter);
+    charge(problem.filters[filter], books.estimates.own_cost.mean_paid(filter), runs);
+    for (const int feature : problem.features_of[filter])
+      feature_runs[feature] = std::max(feature_runs[feature], runs);
+  }
+  for (int feature = 0; feature < std::ssize(feature_runs); ++feature) {
+    charge(problem.features[feature], books.estimates.feature_cost.mean_paid(feature),
+           feature_runs[feature]);
+  }
+  return every;
+}
+
+std::string summarise(const PreparedRun& run) {
+  const Ledger& ledger = run.engine().ledger();
+  std::string text =
+      fmt::format("{}{}: {} items, {} filters, {} queries\n", run.experiment().strategy_name,
+                  run.has_oracle() ? " (oracle)" : "", ledger.items(), run.problem().filter_count(),
+                  run.problem().query_count());
+  if (ledger.items() > 0) text += cost_lines(run);
+  text += line("matches", std::to_string(ledger.total().matches)) + error_line(run) +
+          signal_line(run.engine());
+  return printable(text);
+}
+
+}  // namespace riffle::host
