@@ -3,7 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 # Tests spend their time in the plugins and the host, so their own code is built for a quick compile.
-add_compile_options(-O0)
+add_compile_options(-O0 -U_FORTIFY_SOURCE)
 
 # Each fixtures/NAME.cpp or NAME.c is a library that only tests load, at build/tests/fixtures/NAME.so.
 set(fixture_dir ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
