@@ -56,7 +56,7 @@ class HalfWindowMonitor : public Monitor {
 
   /// What to keep of the current item.
   virtual Sample sample(const Run& run) = 0;
-  virtual double distance(const Run& run, Half historic, Half recent) = 0;
+  virtual double distance(const Run& run, const Half& historic, const Half& recent) = 0;
 
  private:
   static constexpr std::int64_t kLeastWindow = 4;

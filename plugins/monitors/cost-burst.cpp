@@ -22,7 +22,7 @@ class CostBurst : public riffle::common::HalfWindowMonitor<double> {
     return cost;
   }
 
-  double distance(const riffle::Run& /*run*/, Half historic, Half recent) override {
+  double distance(const riffle::Run& /*run*/, const Half& historic, const Half& recent) override {
     const double before = std::accumulate(historic.begin(), historic.end(), 0.0);
     const double after = std::accumulate(recent.begin(), recent.end(), 0.0);
     if (before == 0) return after == 0 ? 0 : 1;

@@ -21,14 +21,14 @@ class ReferenceVector : public riffle::common::HalfWindowMonitor<OrderVector> {
  private:
   OrderVector sample(const riffle::Run& run) override { return OrderVector::of(run); }
 
-  double distance(const riffle::Run& run, Half historic, Half recent) override {
+  double distance(const riffle::Run& run, const Half& historic, const Half& recent) override {
     const std::vector<double> reference = riffle::common::mean_order(historic, run.filter_count());
     return mean_distance(recent, reference) -
            (subtract_historic_ ? mean_distance(historic, reference) : 0);
   }
 
   /// An item that needed no evaluation has no order, and is left out.
-  static double mean_distance(Half orders, const std::vector<double>& reference) {
+  static double mean_distance(const Half& orders, const std::vector<double>& reference) {
     const double reference_norm = riffle::common::norm(reference);
     double sum = 0;
     int count = 0;

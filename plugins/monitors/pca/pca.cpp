@@ -45,7 +45,7 @@ class Pca : public riffle::common::HalfWindowMonitor<OrderVector> {
  private:
   OrderVector sample(const riffle::Run& run) override { return OrderVector::of(run); }
 
-  double distance(const riffle::Run& run, Half historic, Half recent) override {
+  double distance(const riffle::Run& run, const Half& historic, const Half& recent) override {
     const int filters = run.filter_count();
     // Half a window later, the last test's recent half is the historic one.
     const bool known = run.items_seen() == last_test_ + std::ssize(recent);
@@ -59,7 +59,7 @@ class Pca : public riffle::common::HalfWindowMonitor<OrderVector> {
   }
 
   /// Empty if the orders do not vary.
-  static std::vector<double> first_loading(Half orders, int filter_count) {
+  static std::vector<double> first_loading(const Half& orders, int filter_count) {
     if (std::ranges::count(orders, orders.front()) == std::ssize(orders)) return {};
 
     // Only the filters that were evaluated get a column.
