@@ -23,11 +23,16 @@ class Resample : public riffle::common::SamplingUpdater {
       weights_.push_back(run.is_ready(filter) ? missing(filter) : 0);
     if (const int drawn = run.random().weighted(weights_); drawn >= 0) return wanted()[drawn];
 
-    // Left to the orderer, a guard might never run before its filter's queries are decided.
+    // Left to the orderer, a guard might never run before its filter's queries are decided. The
+    // draw is even, or a filter whose guard stays false would crowd out those nearly updated.
+    guards_.clear();
     for (const int filter : wanted()) {
       if (!run.is_pending(filter) || run.open_queries(filter) == 0) continue;
-      if (const int guard = ready_guard(run, filter); guard != riffle::kNone) return guard;
+      if (const int guard = ready_guard(run, filter); guard != riffle::kNone)
+        guards_.push_back(guard);
     }
+    if (!guards_.empty()) return guards_[run.random().below(guards_.size())];
+
     if (updated_order_ == "orderer") return riffle::kNone;
     return run.ready().least([&](int /*filter*/) { return run.random().uniform(); });
   }
@@ -45,6 +50,7 @@ class Resample : public riffle::common::SamplingUpdater {
   std::string updated_order_ = "orderer";
 
   std::vector<double> weights_;
+  std::vector<int> guards_;
 };
 
 }  // namespace

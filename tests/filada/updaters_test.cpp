@@ -176,7 +176,7 @@ TEST_P(Sampling, KeepsAChangeThatComesDuringAnUpdateForTheNext) {
 
 TEST_P(Sampling, EndsDespiteFiltersThatGiveNoSample) {
   const auto recording =
-      play(awkward_filters(150), say(SignalKind::AllChanged, "at = 0"), updater(", patience = 20"));
+      play(awkward_filters(200), say(SignalKind::AllChanged, "at = 0"), updater(", patience = 60"));
   EXPECT_THAT(estimates(recording), UnorderedElementsAre(Pair(0, 0), Pair(4, 1), Pair(5, 0)));
   EXPECT_EQ(items_of(recording, "update-end").size(), 1);
   std::vector<int> given_up;
