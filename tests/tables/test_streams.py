@@ -79,7 +79,7 @@ def test_random_queries_and_the_truth(streams, tmp_path):
 
 @pytest.mark.parametrize(("tell", "first"), [(False, 0), (True, 1)])
 def test_told_selectivities_change_the_order(streams, tmp_path, tell, first):
-    streams('[queries]\nq = ["north", "south"]\n', threshold=[100, 0], tell_selectivity=tell)
+    streams('[queries]\nq = ["north", "south"]\n', threshold=[100, 0], told=tell)
     with h5py.File(tmp_path / "log.h5") as log:
         assert log["evaluations/filter"][0] == first
 

@@ -127,7 +127,7 @@ Value Cleaner::clean(int index, const Cell& cell, std::int64_t line) {
     if (!delimiter_) return Value::of_text(cell.text);
     return text.empty() && !cell.quoted ? Value() : Value::of_text(text);
   }
-  if (text.empty()) return {};
+  if (text.empty()) return cell.quoted ? Value::of_text(text) : Value();
   if (is_missing_mark(text)) {
     if (!std::exchange(column.told_of_missing, true)) {
       source_.warn(line, "reading " + quote(text) + " in column " + quote(column.name) +

@@ -43,7 +43,7 @@ class Streams : public Workload {
     plugin.param("queries", queries_, "How many random queries, if the experiment has none")
         .within(1, 1'000'000);
     plugin.param("popularity", popularity_, "How many of them each filter is in").at_least(0);
-    plugin.param("tell_selectivity", tell_,
+    plugin.param("told", told_,
                  "Whether strategies start from each filter's selectivity over the whole stream");
     options_.declare(plugin);
   }
@@ -64,7 +64,7 @@ class Streams : public Workload {
     for (std::size_t i = 0; i < streams_.size(); ++i) {
       Stream& stream = streams_[i];
       stream.selectivity = selectivity_of(stream);
-      const int filter = setup.add_filter({names[i], cost_, tell_ ? stream.selectivity : kUnknown});
+      const int filter = setup.add_filter({names[i], cost_, told_ ? stream.selectivity : kUnknown});
       truth.add(0, {static_cast<double>(filter), stream.threshold, stream.selectivity});
       columns.push_back({names[i], Value::Type::Real});
     }
@@ -189,7 +189,7 @@ class Streams : public Workload {
   double cost_ = 1;
   int queries_ = 150;
   Range<int> popularity_{20, 30};
-  bool tell_ = false;
+  bool told_ = false;
   tabular::Options options_;
 
   streams::Loader loader_;
