@@ -44,7 +44,7 @@ DANISH = """time;road;speed;count
 14.03.2024 18:05;Ring, north;-7,25;3
 03.04.2024 00:00;Søvej;;0
 """
-# Written by pyarrow with a column of each kind that the test of it names.
+# Written by pyarrow in two row groups: the rows of CLEAN, and a column of each further kind.
 PARQUET = (Path(__file__).parent / "kinds.parquet").read_bytes()
 
 
@@ -216,6 +216,12 @@ BAD = {
 def test_a_bad_file_is_refused_with_its_cause(table, fault):
     content, message = BAD[fault]
     assert message in table(content, {"q": "a == 1"}, status=2)[1]
+
+
+def test_a_huge_value_in_a_parquet_dictionary_is_refused(table):
+    # Written by pyarrow: 2,000 rows that share one text of 20 MiB.
+    content = (Path(__file__).parent / "huge-value.parquet").read_bytes()
+    assert "limit of 16 MiB" in table(content, {"q": "speed == 1"}, status=2)[1]
 
 
 def test_rows_before_a_late_bad_row_keep_their_answers(table):

@@ -6,6 +6,9 @@
 #include <arrow/scalar.h>
 #include <arrow/util/float16.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/column_page.h>
+#include <parquet/column_reader.h>
+#include <parquet/exception.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 #include <unistd.h>
@@ -14,6 +17,7 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -121,6 +125,23 @@ arrow::Result<std::shared_ptr<arrow::io::ReadableFile>> seekable(const Source& s
   return arrow::io::ReadableFile::Open(::dup(::fileno(copy.get())));
 }
 
+/// A dictionary stores a value once, however many rows repeat it, so a file's sizes hide it.
+std::int64_t longest_in_dictionary(parquet::RowGroupReader& group, int column) {
+  const auto chunk = group.metadata()->ColumnChunk(column);
+  if (chunk->type() != parquet::Type::BYTE_ARRAY || !chunk->has_dictionary_page()) return 0;
+  const auto pages = group.GetColumnPageReader(column);
+  const std::shared_ptr<parquet::Page> page = pages->NextPage();
+  if (!page || page->type() != parquet::PageType::DICTIONARY_PAGE) return 0;
+  std::int64_t longest = 0;
+  std::uint32_t length = 0;
+  constexpr std::int64_t kPrefix = sizeof length;
+  for (std::int64_t offset = 0; offset + kPrefix <= page->size(); offset += kPrefix + length) {
+    std::memcpy(&length, page->data() + offset, kPrefix);
+    longest = std::max<std::int64_t>(longest, length);
+  }
+  return longest;
+}
+
 class ParquetReader : public Reader {
  public:
   ParquetReader(const Source& source, ByteInput& bytes) : source_(source) {
@@ -132,7 +153,7 @@ class ParquetReader : public Reader {
     parquet::arrow::FileReaderBuilder builder;
     check(builder.Open(checked(seekable(source, bytes)), storage));
     metadata_ = builder.raw_reader()->metadata();
-    decoding.set_batch_size(rows_a_batch());
+    decoding.set_batch_size(rows_a_batch(*builder.raw_reader()));
     file_ = checked(builder.properties(decoding)->Build());
     batches_ = checked(file_->GetRecordBatchReader());
     for (const auto& field : batches_->schema()->fields()) add_columns(*field);
@@ -175,6 +196,7 @@ class ParquetReader : public Reader {
  private:
   void check(const arrow::Status& status) const {
     if (status.ok()) return;
+    if (status.IsOutOfMemory()) throw std::runtime_error(source_.locate(0, status.ToString()));
     source_.refuse(0, "this is not a whole Parquet file (" + status.message() +
                           "); if it is cut short or damaged, copy or download it again");
   }
@@ -189,17 +211,27 @@ class ParquetReader : public Reader {
                             " MiB; shorten it");
   }
 
-  /// Few enough for the row group with the longest rows, which is refused unread if it shows that
-  /// they pass the limit.
-  std::int64_t rows_a_batch() const {
+  /// Few enough for the longest rows. If those are far past the limit, none is decoded.
+  std::int64_t rows_a_batch(parquet::ParquetFileReader& file) const {
     std::int64_t longest = 1;
-    for (int i = 0; i < metadata_->num_row_groups(); ++i) {
-      const auto group = metadata_->RowGroup(i);
-      longest = std::max(longest,
-                         group->total_byte_size() / std::max<std::int64_t>(1, group->num_rows()));
+    const auto allow = [&](std::int64_t bytes) {
+      // These are estimates, so the limit itself is left to cell().
+      if (bytes > 4 * std::int64_t{kMaxRowBytes}) refuse_long_row(0);
+      longest = std::max(longest, bytes);
+    };
+    try {
+      for (int i = 0; i < metadata_->num_row_groups(); ++i) {
+        const auto group = file.RowGroup(i);
+        const parquet::RowGroupMetaData& sizes = *group->metadata();
+        allow(sizes.total_byte_size() / std::max<std::int64_t>(1, sizes.num_rows()));
+        std::int64_t coded = 0;
+        for (int column = 0; column < sizes.num_columns(); ++column) {
+          allow(coded += longest_in_dictionary(*group, column));
+        }
+      }
+    } catch (const parquet::ParquetException& error) {
+      check(arrow::Status::IOError(error.what()));
     }
-    // A writer may store a value again in the statistics, so the limit itself is left to cell().
-    if (longest > 4 * std::int64_t{kMaxRowBytes}) refuse_long_row(0);
     return std::clamp<std::int64_t>(kBatchBytes / longest, 1, 256);
   }
 

@@ -56,8 +56,9 @@ class Test : public Filter {
     if (value.missing() || (value.type() == Value::Type::Real && std::isnan(*value.number())))
       return false;
     switch (test_.kind) {
-      case Kind::Number: return compare(value, test_filter::exact_number(value), "a number");
-      case Kind::Time: return compare(value, time_of(value), "a date");
+      case Kind::Number:
+        return compare(value, test_filter::exact_number(value), "a number like -12.5");
+      case Kind::Time: return compare(value, time_of(value), "a date like 2024-01-31");
       case Kind::Truth: return compare_truth(value);
       case Kind::Contains: return text_of(value).find(test_.text) != std::string_view::npos;
       case Kind::Matches: return RE2::PartialMatch(text_of(value), *pattern_);
