@@ -103,6 +103,15 @@ double Recording::mean_cost(std::int64_t first, std::int64_t stop) const {
   return total / static_cast<double>(stop - first);
 }
 
+std::vector<std::string> shipped(int role) {
+  std::vector<std::string> names;
+  host::Registry registry({}, RIFFLE_PLUGIN_DIR);
+  for (const host::LoadedPlugin* plugin : registry.all()) {
+    if (plugin->descriptor.role == role && !plugin->is_oracle()) names.emplace_back(plugin->name());
+  }
+  return names;
+}
+
 Recording run(const std::string& toml, const Plugins& plugins) {
   static const auto scripted = describe<Scripted>("scripted");
   host::Registry registry({}, RIFFLE_PLUGIN_DIR);

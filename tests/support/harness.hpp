@@ -63,6 +63,9 @@ struct Recording {
   double mean_cost(std::int64_t first = 0, std::int64_t stop = -1) const;
 };
 
+/// The names of the shipped plugins of a role, such as RIFFLE_MONITOR, oracles aside.
+std::vector<std::string> shipped(int role);
+
 Recording run(const std::string& toml, const Plugins& plugins = {});
 /// The message with which the experiment is refused as bad input; "" if it runs.
 std::string refusal(const std::string& toml, const Plugins& plugins = {});
