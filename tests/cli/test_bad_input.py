@@ -64,7 +64,7 @@ def test_a_mistake_in_the_file(refused, tmp_path, line, text, remedy):
     [
         ("run gone.toml", "cannot read gone.toml"),
         ("run", "usage: riffle run"),
-        ("rnu case.toml", 'did you mean "run"?'),
+        ("runn case.toml", 'did you mean "run"?'),
         ("run case.toml --forc", "riffle run --help"),
         ("run case.toml --strategy fillada", '--strategy: there is no strategy "fillada"'),
         ("run case.toml --set window", "KEY=VALUE"),

@@ -62,7 +62,7 @@ class Instance {
   const PluginUse& use() const { return use_; }
   int index() const { return index_; }
   int role() const { return use_.plugin->descriptor.role; }
-  /// `monitor "fast" (wilson)`
+  /// `monitor "LABEL" (NAME)`
   std::string title() const;
   /// Those that its arguments name, and those that it declared.
   const std::vector<std::filesystem::path>& input_files() const { return input_files_; }

@@ -34,7 +34,7 @@ struct LoadedPlugin {
   std::string_view name() const { return descriptor.name; }
   const char* role_name() const { return kRoleNames.at(descriptor.role); }
   bool is_oracle() const { return (descriptor.flags & RIFFLE_ORACLE) != 0; }
-  /// `monitor "wilson"`
+  /// `monitor "NAME"`
   std::string title() const;
   /// Of its file; empty for a plugin that is linked into the program.
   const std::string& hash() const;
