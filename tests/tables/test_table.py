@@ -176,6 +176,8 @@ def test_a_refusal_names_the_parameter_that_settles_it(table, content, test, mes
         ("a,b\nx,1\nTotal,1\n", "b == 1", {"keep_summary_rows": True}, "TT"),
         ("a,b\n03.04.2024,1\n", "a == '2024-03-04'", {"dates": "month-first"}, "T"),
         ('{"a": "1,5"}\n{"a": 1.234}\n', "a < 2", {}, "TT"),
+        ("a,a\n1,2\n", "a 2 == 2", {}, "T"),
+        (",a\n7,2\n", "column 1 == 7", {}, "T"),
         ("a\n1,5\n2,5\n", "a == 1.5", {}, "TF"),
         ('{"a": {"b": 1}}\n', "a.b == 1", {}, "T"),
     ],

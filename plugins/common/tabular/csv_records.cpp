@@ -104,7 +104,8 @@ class CsvRecords : public Records {
         named_width_ = names_.size() + 1;
       }
       while (!taken.insert(name).second) {
-        const std::string repeated = std::exchange(name, name + " " + position);
+        const std::string repeated = name;
+        (name += ' ') += position;
         source_.warn(header.line, "a second column is called " + quote(repeated) +
                                       "; its name here is " + quote(name));
       }

@@ -24,6 +24,7 @@ Utf8Prefix valid_utf8(std::string_view text) {
   for (std::size_t next = 0; next < text.size();) {
     const std::size_t start = next;
     UChar32 character = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
     U8_NEXT(bytes, next, text.size(), character);
     if (character < 0) return {start, next == text.size() && U8_IS_LEAD(bytes[start])};
   }
