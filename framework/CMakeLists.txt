@@ -26,3 +26,9 @@ target_compile_definitions(riffle_host PRIVATE BOOST_DLL_USE_STD_FS RIFFLE_VERSI
 
 add_executable(riffle ${cli_sources})
 target_link_libraries(riffle PRIVATE riffle_host Boost::program_options)
+
+find_package(Python3 COMPONENTS Interpreter)
+set_source_files_properties(src/cli/python.cpp PROPERTIES
+  COMPILE_DEFINITIONS RIFFLE_BUILD_PYTHON="${Python3_EXECUTABLE}")
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle/python)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/analysis/riffle ${PROJECT_BINARY_DIR}/lib/riffle/python/riffle SYMBOLIC)

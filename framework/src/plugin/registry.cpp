@@ -4,6 +4,8 @@
 #include <set>
 #include <sstream>
 
+#include "support/installation.hpp"
+
 namespace riffle::host {
 
 namespace fs = std::filesystem;
@@ -41,8 +43,7 @@ Registry Registry::standard(const std::vector<std::string>& plugin_path) {
   for (std::string folder; std::getline(list, folder, ':');) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
-  const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return {std::move(folders), prefix / "lib" / "riffle" / "plugins"};
+  return {std::move(folders), library_folder() / "plugins"};
 }
 
 void Registry::add(const riffle_descriptor* descriptor) {
