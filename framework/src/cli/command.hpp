@@ -20,7 +20,7 @@ struct Invocation {
 
   bool has(const char* option) const { return options.contains(option); }
   template <class T = std::string>
-  T get(const char* option, T fallback = {}) const {
+  T get(const char* option, const T& fallback = {}) const {
     return has(option) ? options[option].as<T>() : fallback;
   }
   /// With the folders of --plugin-path, which every command takes.
