@@ -85,6 +85,7 @@ TEST(EdgeGreedy, MatchesTheRecomputingVersionWithGuardsErrorsAndTies) {
 TEST(EdgeGreedy, MatchesTheRecomputingVersionUnderDrift) {
   const std::string synthetic = "[workload]\nplugin = 'synthetic'\n";
   expect_same_picks(synthetic + "items = 60", "oracle");
+  expect_same_picks(synthetic + "items = 5\nfilters = 301\ncost = 1\nselectivity = 0.5", "frozen");
   expect_same_picks(synthetic + "items = 10\nselectivity = [0.7, 1]", "oracle");
   expect_same_picks(synthetic + "items = 3\nfilters = 700\nqueries = 900\npopularity = [2, 9]",
                     "oracle");

@@ -5,23 +5,34 @@
 namespace riffle::host {
 
 ResidualGraph::ResidualGraph(const Problem& problem)
-    : problem_(problem), applies_(problem.queries.size()) {
-  whole_.outcome.assign(problem.filters.size(), RIFFLE_PENDING);
-  whole_.answer.assign(problem.queries.size(), RIFFLE_PENDING);
-  whole_.tainted.assign(problem.queries.size(), 0);
-  for (int query = 0; query < problem.query_count(); ++query) {
-    whole_.pending_filters.push_back(std::ssize(problem.filters_of[query]));
-  }
-  for (int filter = 0; filter < problem.filter_count(); ++filter) {
-    int edges = 0;
-    for (const int query : problem.queries_of[filter]) edges += whole_.pending_filters[query];
-    whole_.open_queries.push_back(std::ssize(problem.queries_of[filter]));
-    whole_.open_edges.push_back(edges);
-    whole_.unmet_guards.push_back(std::ssize(problem.guards_of[filter]));
-  }
+    : problem_(problem),
+      whole_(whole_graph(problem)),
+      counts_(problem, std::ranges::max(whole_.open_edges)),
+      losses_(problem.queries.size() + 1),
+      applies_(problem.queries.size()) {
   matches_.reserve(problem.queries.size());
   errors_.reserve(problem.queries.size());
   reset();
+}
+
+ResidualGraph::Arrays ResidualGraph::whole_graph(const Problem& problem) {
+  Arrays whole;
+  whole.outcome.assign(problem.filters.size(), RIFFLE_PENDING);
+  whole.answer.assign(problem.queries.size(), RIFFLE_PENDING);
+  whole.tainted.assign(problem.queries.size(), 0);
+  for (int query = 0; query < problem.query_count(); ++query) {
+    whole.pending_filters.push_back(std::ssize(problem.filters_of[query]));
+  }
+  whole.open_queries.resize(problem.filters.size() + EdgeCounts::kLanes);
+  whole.open_edges.resize(whole.open_queries.size());
+  for (int filter = 0; filter < problem.filter_count(); ++filter) {
+    for (const int query : problem.queries_of[filter]) {
+      ++whole.open_queries[filter];
+      whole.open_edges[filter] += whole.pending_filters[query];
+    }
+    whole.unmet_guards.push_back(std::ssize(problem.guards_of[filter]));
+  }
+  return whole;
 }
 
 void ResidualGraph::reset() {
@@ -35,9 +46,11 @@ void ResidualGraph::reset(std::span<const std::int32_t> applicable) {
   reset();
   std::ranges::fill(applies_, 0);
   for (const int query : applicable) applies_[query] = 1;
+  std::size_t others = 0;
   for (int query = 0; query < problem_.query_count(); ++query) {
-    if (applies_[query] == 0) close(query, RIFFLE_BLOCKED);
+    if (applies_[query] == 0) losses_[others++].query = query;
   }
+  close(std::span(losses_).first(others), RIFFLE_BLOCKED);
   for (int filter = 0; filter < problem_.filter_count(); ++filter) {
     if (now_.open_queries[filter] > 0 || whole_.open_queries[filter] == 0) continue;
     now_.outcome[filter] = RIFFLE_BLOCKED;
@@ -48,9 +61,7 @@ void ResidualGraph::reset(std::span<const std::int32_t> applicable) {
 void ResidualGraph::apply(int filter, std::uint8_t outcome) {
   now_.outcome[filter] = outcome;
   if (outcome == RIFFLE_FALSE) {
-    for (const int query : problem_.queries_of[filter]) {
-      if (now_.answer[query] == RIFFLE_PENDING) close(query, RIFFLE_FALSE);
-    }
+    close(open_queries_of(filter), RIFFLE_FALSE);
   } else {
     remove_edges(filter, outcome == RIFFLE_ERROR);
   }
@@ -61,26 +72,43 @@ void ResidualGraph::apply(int filter, std::uint8_t outcome) {
   }
 }
 
-void ResidualGraph::close(int query, std::uint8_t answer) {
-  now_.answer[query] = answer;
-  --open_count_;
-  const int edges = now_.pending_filters[query];
-  for (const int member : problem_.filters_of[query]) {
-    now_.open_queries[member] -= 1;
-    now_.open_edges[member] -= edges;
+std::span<EdgeLoss> ResidualGraph::open_queries_of(int filter) {
+  EdgeLoss* end = losses_.data();
+  const std::uint8_t* answer = now_.answer.data();
+  for (const int query : problem_.queries_of[filter]) {
+    // No branch: whether a query is open is as good as random.
+    end->query = query;
+    end += answer[query] == RIFFLE_PENDING ? 1 : 0;
   }
+  return {losses_.data(), end};
+}
+
+void ResidualGraph::close(std::span<EdgeLoss> queries, std::uint8_t answer) {
+  std::uint8_t* answers = now_.answer.data();
+  const std::int32_t* pending = now_.pending_filters.data();
+  for (EdgeLoss& loss : queries) {
+    loss.queries = 1;
+    loss.edges = pending[loss.query];
+    answers[loss.query] = answer;
+  }
+  open_count_ -= static_cast<int>(queries.size());
+  counts_.subtract(queries, now_.open_queries.data(), now_.open_edges.data());
 }
 
 void ResidualGraph::remove_edges(int filter, bool taint) {
-  for (const int query : problem_.queries_of[filter]) {
-    if (now_.answer[query] != RIFFLE_PENDING) continue;
+  const std::span<EdgeLoss> queries = open_queries_of(filter);
+  for (EdgeLoss& loss : queries) {
+    const int query = loss.query;
     if (taint) now_.tainted[query] = 1;
-    for (const int member : problem_.filters_of[query]) --now_.open_edges[member];
-    if (--now_.pending_filters[query] > 0) continue;
+    loss.edges = 1;
+    loss.queries = --now_.pending_filters[query] == 0 ? 1 : 0;
+    if (loss.queries == 0) continue;
     const bool error = now_.tainted[query] != 0;
-    close(query, error ? RIFFLE_ERROR : RIFFLE_TRUE);
+    now_.answer[query] = error ? RIFFLE_ERROR : RIFFLE_TRUE;
     (error ? errors_ : matches_).push_back(query);
+    --open_count_;
   }
+  counts_.subtract(queries, now_.open_queries.data(), now_.open_edges.data());
 }
 
 void ResidualGraph::block_dependents(int filter) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/problem.hpp"
+#include "engine/edge_counts.hpp"
 
 namespace riffle::host {
 
@@ -47,13 +47,18 @@ class ResidualGraph {
     std::vector<std::int32_t> pending_filters;
   };
 
-  void close(int query, std::uint8_t answer);
+  static Arrays whole_graph(const Problem& problem);
+  /// The filter's open queries, in scratch space.
+  std::span<EdgeLoss> open_queries_of(int filter);
+  void close(std::span<EdgeLoss> queries, std::uint8_t answer);
   void remove_edges(int filter, bool taint);
   void block_dependents(int filter);
 
   const Problem& problem_;
   Arrays whole_;
   Arrays now_;
+  EdgeCounts counts_;
+  std::vector<EdgeLoss> losses_;
   int open_count_ = 0;
   std::vector<std::uint8_t> applies_;
   std::vector<std::int32_t> matches_;

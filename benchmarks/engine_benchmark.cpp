@@ -1,0 +1,113 @@
+// Whole runs on the synthetic stream, log included, and the ratios that docs/performance.md quotes.
+#include <benchmark/benchmark.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "experiment/toml_reader.hpp"
+#include "run/logged_run.hpp"
+#include "support/reference_edge_greedy.hpp"
+
+namespace {
+
+using namespace riffle;
+
+struct Case {
+  const char* name;
+  const char* strategy;
+  int items;
+  int filters = 100;
+  const char* log = "windows";
+};
+
+const std::vector<Case> kCases{
+    {"recomputing", "{ orderer = 'recomputing' }", 1500},
+    {"na", "'na'", 60'000},
+    {"na/full-log", "'na'", 60'000, 100, "full"},
+    {"na/1000-filters", "'na'", 3000, 1000},
+    {"na/10000-filters", "'na'", 300, 10'000},
+    {"filada", "'filada'", 12'000},
+    {"a-filada", "'a-filada'", 12'000},
+    {"riffle", "'riffle'", 3000},
+    {"riffle/no-planning", "{ base = 'riffle', orderer = { plugin = 'planner', budget = 0 } }",
+     3000},
+};
+
+/// Setting the run up and creating its log are not timed; writing and closing the log are.
+void run_case(benchmark::State& state, const Case& setting) {
+  static const auto recomputing = describe<testing::ReferenceEdgeGreedy>("recomputing");
+  host::Registry registry({}, RIFFLE_PLUGIN_DIR);
+  registry.add(&recomputing->raw);
+  const std::string toml = fmt::format(
+      "log = '{}'\nstrategy = {}\nworkload = {{ plugin = 'synthetic', items = {}, filters = {}, "
+      "queries = {} }}",
+      setting.log, setting.strategy, setting.items, setting.filters, setting.filters * 3 / 2);
+  const auto path =
+      std::filesystem::temp_directory_path() / fmt::format("riffle-benchmark-{}.h5", getpid());
+
+  std::int64_t evaluations = 0;
+  while (state.KeepRunning()) {
+    state.PauseTiming();
+    {
+      host::PreparedRun run(
+          host::resolve_experiment(host::parse_toml(toml, {setting.name, "."}), {}, registry),
+          [](const std::string&) {});
+      host::LogWriter log(path, run);
+      state.ResumeTiming();
+      host::run_into_log(run, log, {}, false);
+      state.PauseTiming();
+      evaluations = run.engine().ledger().total().evaluations();
+    }
+    std::filesystem::remove(path);
+    state.ResumeTiming();
+  }
+  const auto time_for_each =
+      benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert;
+  state.counters["item"] = {static_cast<double>(setting.items), time_for_each};
+  state.counters["evaluation"] = {static_cast<double>(evaluations), time_for_each};
+}
+
+class RatioReporter : public benchmark::ConsoleReporter {
+ public:
+  RatioReporter() : ConsoleReporter(OO_Tabular) {}
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    ConsoleReporter::ReportRuns(runs);
+    for (const Run& run : runs) counters_[run.run_name.function_name] = run.counters;
+  }
+
+  void Finalize() override {
+    ratio("recomputing", "na", "item", "at least 25");
+    ratio("na/10000-filters", "na/1000-filters", "evaluation", "at most 2");
+    ratio("na/full-log", "na", "item", "at most 2");
+    ratio("riffle", "na", "item", "at most 100");
+    ratio("riffle/no-planning", "na", "item", "at most 10");
+  }
+
+ private:
+  void ratio(const char* over, const char* under, const char* counter, const char* target) {
+    if (!counters_.contains(over) || !counters_.contains(under)) return;
+    GetOutputStream() << fmt::format(
+        "{} over {}, time an {}: {:.2f} (target: {})\n", over, under, counter,
+        counters_[over][counter].value / counters_[under][counter].value, target);
+  }
+
+  std::map<std::string, benchmark::UserCounters> counters_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  benchmark::Initialize(&argc, argv);
+  for (const Case& setting : kCases) {
+    benchmark::RegisterBenchmark(setting.name, run_case, setting)
+        ->Unit(benchmark::kMillisecond)
+        ->UseRealTime();
+  }
+  RatioReporter reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter);
+  benchmark::Shutdown();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,75 @@
+#include "engine/edge_counts.hpp"
+
+#include <cstring>
+#include <limits>
+#include <riffle/simd.hpp>
+
+namespace riffle::host {
+namespace {
+
+constexpr int kLanes = EdgeCounts::kLanes;
+constexpr std::size_t kMostCellsForAnEdge = 12;
+constexpr std::size_t kMostCells = std::size_t{1} << 19;
+
+constexpr int kVectorLanes = 16;
+constexpr int kVectors = kLanes / kVectorLanes;
+
+using Lanes = std::int16_t __attribute__((vector_size(kVectorLanes * sizeof(std::int16_t))));
+
+RIFFLE_VECTORISED
+void subtract_rows(std::span<const EdgeLoss> losses, const std::int16_t* masks, int stride,
+                   std::int32_t* __restrict open_queries, std::int32_t* __restrict open_edges) {
+  for (int first = 0; first < stride; first += kLanes) {
+    Lanes queries[kVectors]{};
+    Lanes edges[kVectors]{};
+    for (const EdgeLoss& loss : losses) {
+      const std::int16_t* row = masks + loss.query * stride + first;
+#pragma GCC unroll 4
+      for (int i = 0; i < kVectors; ++i) {
+        Lanes members;
+        std::memcpy(&members, row + i * kVectorLanes, sizeof members);
+        queries[i] += members & static_cast<std::int16_t>(loss.queries);
+        edges[i] += members & static_cast<std::int16_t>(loss.edges);
+      }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < kVectors; ++i) {
+      const Lanes lost_queries = queries[i];
+      const Lanes lost_edges = edges[i];
+      for (int lane = 0; lane < kVectorLanes; ++lane) {
+        open_queries[first + i * kVectorLanes + lane] -= lost_queries[lane];
+        open_edges[first + i * kVectorLanes + lane] -= lost_edges[lane];
+      }
+    }
+  }
+}
+
+}  // namespace
+
+EdgeCounts::EdgeCounts(const Problem& problem, int most_edges)
+    : filters_of_(problem.filters_of),
+      stride_((problem.filter_count() + kLanes - 1) / kLanes * kLanes) {
+  const std::size_t cells = problem.queries.size() * stride_;
+  if (cells > kMostCells || cells > kMostCellsForAnEdge * filters_of_.total() ||
+      most_edges > std::numeric_limits<std::int16_t>::max()) {
+    return;
+  }
+  masks_.resize(cells);
+  for (int query = 0; query < problem.query_count(); ++query) {
+    for (const int filter : filters_of_[query]) masks_[query * stride_ + filter] = -1;
+  }
+}
+
+void EdgeCounts::subtract(std::span<const EdgeLoss> losses, std::int32_t* open_queries,
+                          std::int32_t* open_edges) const {
+  if (!masks_.empty())
+    return subtract_rows(losses, masks_.data(), stride_, open_queries, open_edges);
+  for (const EdgeLoss loss : losses) {
+    for (const int member : filters_of_[loss.query]) {
+      open_queries[member] -= loss.queries;
+      open_edges[member] -= loss.edges;
+    }
+  }
+}
+
+}  // namespace riffle::host
