@@ -1,0 +1,180 @@
+"""A user's function behind the `python` filter: which fields it gets, and what it may return."""
+
+import ast
+import difflib
+import functools
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from riffle.plugin import _user_code, _values
+from riffle.plugin._user_code import BadInput
+
+WHOLE_ITEM = "item"
+
+# The features whose latest value was a collection, and so crosses the host as JSON.
+_collections: set[str] = set()
+
+
+@dataclass
+class Argument:
+    name: str
+    field: int | None  # None for the whole item
+    positional: bool
+    convert: Callable[[Any], Any] | None = None
+    takes_none: bool = False
+
+
+class Function:
+    """Making one runs none of the user's code where it can be helped: a batch makes one for each
+    of its runs just to check them."""
+
+    def __init__(
+        self, label: str, target: str, folder: str, setup: str, columns: Sequence[str]
+    ) -> None:
+        module, _, self._name = target.rpartition(":")
+        if not module or not self._name.isidentifier():
+            raise BadInput(f'"{target}" is not FILE:FUNCTION, such as models:is_positive', "python")
+        self._label, self._setup, self._columns = label, setup, columns
+        self._file, self._folder = _locate(module, Path(folder))
+        self.files = _user_code.sources(self._file, self._folder)
+        if setup:
+            self._parameters(setup, "setup")
+
+        self.fields: list[str] = []
+        self._arguments: list[Argument] = []
+        self._takes_the_rest = False
+        for parameter in self._parameters(self._name, "python"):
+            self._bind(parameter)
+        self._named = len(self.fields)
+        if self._takes_the_rest or any(argument.field is None for argument in self._arguments):
+            self.fields += columns
+
+    def start(self) -> None:
+        module = _user_code.load(self._file, self._folder)
+        if self._setup:
+            try:
+                _call_once(getattr(module, self._setup))
+            except Exception as error:
+                shown = _user_code.explain(error)[0]
+                raise BadInput(f"{self._setup}() failed:\n{shown}", "setup") from None
+        self._function = getattr(module, self._name)
+        declared = inspect.signature(self._function).parameters
+        for argument in self._arguments:
+            if argument.name in declared:
+                annotation = declared[argument.name].annotation
+                argument.convert, argument.takes_none = _values.reader(annotation, vars(module))
+
+    def evaluate(self, cells: Sequence[Any]) -> bool:
+        return _values.as_outcome(self._call(cells))
+
+    def compute(self, cells: Sequence[Any]) -> object:
+        value, is_collection = _values.as_feature(self._call(cells))
+        (_collections.add if is_collection else _collections.discard)(self._label)
+        return value
+
+    def _call(self, cells: Sequence[Any]) -> object:
+        item = dict(zip(self._columns, cells[self._named :], strict=False))
+        positional, named = [], {}
+        if self._takes_the_rest:
+            taken = self.fields[: self._named]
+            named = {column: cell for column, cell in item.items() if column not in taken}
+        for argument in self._arguments:
+            value = item if argument.field is None else self._read(argument, argument.field, cells)
+            if value is None and not argument.takes_none:
+                return None
+            if argument.positional:
+                positional.append(value)
+            else:
+                named[argument.name] = value
+        try:
+            return self._function(*positional, **named)
+        except TypeError as error:
+            if "'str'" in str(error):
+                error.add_note(_values.TEXT_HINT)
+            raise
+
+    def _read(self, argument: Argument, field: int, cells: Sequence[Any]) -> object:
+        value, name, convert = cells[field], self.fields[field], argument.convert
+        if convert is None and name in _collections and name not in self._columns:
+            convert = _values.from_json
+        if value is None or convert is None:
+            return value
+        try:
+            return convert(value)
+        except (ValueError, TypeError, ArithmeticError):
+            raise BadInput(
+                f'{value!r:.80} in "{name}" does not fit the annotation of {argument.name}'
+            ) from None
+
+    def _bind(self, parameter: inspect.Parameter) -> None:
+        if parameter.kind is parameter.VAR_KEYWORD:
+            self._takes_the_rest = True
+        elif parameter.kind is not parameter.VAR_POSITIONAL:
+            column = _column_for(parameter.name, self._columns)
+            if column is None and parameter.default is not parameter.empty:
+                return
+            positional = parameter.kind is parameter.POSITIONAL_ONLY
+            if column is None and parameter.name == WHOLE_ITEM:
+                self._arguments.append(Argument(parameter.name, None, positional))
+            else:  # What is no column must be a feature, or the host refuses it.
+                self._arguments.append(Argument(parameter.name, len(self.fields), positional))
+                self.fields.append(column or parameter.name)
+
+    def _parameters(self, name: str, given_as: str) -> list[inspect.Parameter]:
+        """From the source if it has a `def` of that name; otherwise the file has to be run."""
+        body = _user_code.parse(self._file).body
+        written = {node.name: node.args for node in body if isinstance(node, ast.FunctionDef)}
+        if name in written:
+            return _written_parameters(written[name])
+        function = getattr(_user_code.load(self._file, self._folder), name, None)
+        if not callable(function):
+            close = difflib.get_close_matches(name, written, 1)
+            remedy = f'did you mean "{close[0]}"?' if close else "define it there"
+            raise BadInput(f'{self._file} has no function "{name}"; {remedy}', given_as)
+        return list(inspect.signature(function).parameters.values())
+
+
+def _written_parameters(written: ast.arguments) -> list[inspect.Parameter]:
+    """The names and kinds, and which have a default, without evaluating any of it."""
+    bare = ast.parse("lambda: 0", mode="eval")
+    assert isinstance(bare.body, ast.Lambda)
+    bare.body.args = written
+    written.defaults = [ast.Constant(None) for _ in written.defaults]
+    written.kw_defaults = [default and ast.Constant(None) for default in written.kw_defaults]
+    stand_in = eval(compile(ast.fix_missing_locations(bare), "<signature>", "eval"))
+    return list(inspect.signature(stand_in).parameters.values())
+
+
+def _locate(module: str, folder: Path) -> tuple[Path, Path]:
+    """The file that `models`, `package.models` or `some/models.py` means, and its import root."""
+    if module.endswith(".py") or "/" in module:
+        file = (folder / f"{module.removesuffix('.py')}.py").resolve()
+        folder = file.parent
+    else:
+        file = folder / f"{module.replace('.', '/').strip('/')}.py"
+    if not file.is_file():
+        raise BadInput(
+            f'there is no file {file}; put it beside the experiment, or set "folder"', "python"
+        )
+    return file, folder
+
+
+def _column_for(parameter: str, columns: Sequence[str]) -> str | None:
+    """The column of that name, else the only one that is spelt so as an identifier."""
+    if parameter in columns:
+        return parameter
+    alike = [column for column in columns if _identifier(column) == _identifier(parameter)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"\W+", "_", name).strip("_").casefold()
+
+
+@functools.cache
+def _call_once(setup: Callable[[], object]) -> None:
+    setup()

@@ -1,0 +1,138 @@
+"""Finds, imports and reports on users' files, for the `python` filter and for Python plugins."""
+
+import ast
+import functools
+import importlib
+import importlib.machinery
+import importlib.util
+import sys
+import traceback
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from types import CodeType, ModuleType
+
+# Where the standard library ends in sys.path. _boot.py sets it.
+packages_start = 0
+
+
+class BadInput(Exception):
+    """The user's mistake rather than the plugin's: exit status 2, and no traceback.
+
+    Say what is wrong and what to do. The host adds the line of `parameter`, if one is named.
+    """
+
+    def __init__(self, message: str, parameter: str = "") -> None:
+        super().__init__(message)
+        self.parameter = parameter
+
+
+class SourceLoader(importlib.machinery.SourceFileLoader):
+    """Keeps no bytecode, so that what runs is what was hashed."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def parse(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes(), file)
+    except (SyntaxError, ValueError, OSError) as error:
+        shown = "".join(traceback.format_exception_only(error)).rstrip()
+        raise BadInput(f"{file} cannot be read as Python; mend it:\n{shown}") from None
+
+
+def sources(file: Path, folder: Path) -> list[str]:
+    """The file, and those under `folder` that its import statements reach, without running any."""
+    found = [file]
+    for source in found:
+        for module in _imported_by(source, folder):
+            for candidate in (module.parent / f"{module.name}.py", module / "__init__.py"):
+                if candidate not in found and candidate.is_file():
+                    found.append(candidate)
+    return [str(source) for source in found]
+
+
+def _imported_by(source: Path, folder: Path) -> Iterator[Path]:
+    yield from (package for package in source.parents if folder in package.parents)
+    for node in ast.walk(parse(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            level = min(getattr(node, "level", 0), len(source.parents))
+            for alias in node.names:
+                module = source.parents[level - 1] if level else folder
+                for part in f"{getattr(node, 'module', '') or ''}.{alias.name}".split("."):
+                    module /= part
+                    yield module
+
+
+@functools.cache
+def load(file: Path, folder: Path) -> ModuleType:
+    """Runs the file, once in a process. It can import its neighbours in `folder`, which hide
+    installed packages but not the standard library."""
+    if str(folder) in sys.path[packages_start:]:
+        sys.path.remove(str(folder))
+    sys.path.insert(packages_start, str(folder))
+    sys.path_importer_cache[str(folder)] = importlib.machinery.FileFinder(
+        str(folder),
+        (importlib.machinery.ExtensionFileLoader, importlib.machinery.EXTENSION_SUFFIXES),
+        (SourceLoader, [".py"]),
+    )
+    name = ".".join(file.relative_to(folder).with_suffix("").parts)
+    try:
+        if _is_imported_as(name, file):
+            return importlib.import_module(name)
+        return _run_as(f"{file.stem.replace('.', '_')}_{len(sys.modules)}", file)
+    except BadInput:
+        raise
+    except BaseException as error:
+        raise BadInput(f"importing {file} failed:\n{explain(error)[0]}") from None
+
+
+def _is_imported_as(name: str, file: Path) -> bool:
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return False
+    return spec is not None and spec.origin == str(file)
+
+
+def _run_as(name: str, file: Path) -> ModuleType:
+    loader = SourceLoader(name, str(file))
+    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def explain(error: BaseException) -> tuple[str, str | None]:
+    """An exception's message; and the parameter at fault if it is bad input, otherwise None."""
+    if isinstance(error, BadInput):
+        return _encodable(str(error)), str(error.parameter)
+    report = traceback.TracebackException.from_exception(error)
+    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen ")
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    text = "".join(report.format()).rstrip()
+    if isinstance(error, ModuleNotFoundError):
+        text += (
+            f"\nRiffle took its packages from {sys.prefix}. Install this one there, or set "
+            "RIFFLE_PYTHON_ENV to the folder of an environment that has it."
+        )
+    return _encodable(text), None
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def moment_at(seconds: float) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+
+
+def with_zone(moment: datetime) -> datetime:
+    """As in tables, a time that names no zone is in UTC."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def seconds_of(moment: datetime) -> float:
+    return with_zone(moment).timestamp()
