@@ -13,10 +13,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(tomlplusplus REQUIRED)
 
-# Everything but the command line.
+# Everything but the command line and the applications' library.
 file(GLOB host_sources CONFIGURE_DEPENDS src/*/*.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-list(REMOVE_ITEM host_sources ${cli_sources})
+file(GLOB embed_sources CONFIGURE_DEPENDS src/embed/*.cpp)
+list(REMOVE_ITEM host_sources ${cli_sources} ${embed_sources})
 add_library(riffle_host STATIC ${host_sources})
 target_include_directories(riffle_host PUBLIC src)
 target_link_libraries(riffle_host
@@ -26,9 +27,17 @@ target_compile_definitions(riffle_host PRIVATE BOOST_DLL_USE_STD_FS RIFFLE_VERSI
 
 add_executable(riffle ${cli_sources})
 target_link_libraries(riffle PRIVATE riffle_host Boost::program_options)
+riffle_install(riffle bin)
 
-find_package(Python3 COMPONENTS Interpreter)
+# lib/libriffle.so exports <riffle/application.hpp> and nothing of the host's.
+add_library(riffle_engine SHARED ${embed_sources})
+add_library(Riffle::engine ALIAS riffle_engine)
+target_link_libraries(riffle_engine PUBLIC riffle_sdk PRIVATE riffle_host ${CMAKE_DL_LIBS})
+target_link_options(riffle_engine PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(riffle_engine PROPERTIES
+  OUTPUT_NAME riffle SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+riffle_install(riffle_engine lib)
+
 set_source_files_properties(src/cli/python.cpp PROPERTIES
   COMPILE_DEFINITIONS RIFFLE_BUILD_PYTHON="${Python3_EXECUTABLE}")
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle/python)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/analysis/riffle ${PROJECT_BINARY_DIR}/lib/riffle/python/riffle SYMBOLIC)

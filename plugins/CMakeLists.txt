@@ -10,6 +10,7 @@ function(riffle_plugin_at path)
   string(REGEX REPLACE "s$" "" role ${folder})
   riffle_add_plugin(${role}-${name} NAME ${name} DIRECTORY ${RIFFLE_PLUGIN_DIR}/${folder} ${ARGN})
   add_dependencies(plugins ${role}-${name})
+  riffle_install(${role}-${name} lib/riffle/plugins/${folder})
 endfunction()
 
 # riffle_shipped_plugin([LIBRARIES target...]) builds this folder's sources, if the libraries exist.
@@ -49,4 +50,8 @@ foreach(source IN LISTS file_plugins)
   riffle_plugin_at(${source} SOURCES ${source})
 endforeach()
 
-configure_file(strategies.toml ${RIFFLE_PLUGIN_DIR}/strategies.toml COPYONLY)
+file(GLOB settings CONFIGURE_DEPENDS *.toml)
+foreach(file IN LISTS settings)
+  configure_file(${file} ${RIFFLE_PLUGIN_DIR}/ COPYONLY)
+endforeach()
+install(FILES ${settings} DESTINATION lib/riffle/plugins)
