@@ -47,12 +47,18 @@ class Recorder : public host::Sink {
     RecordedItem& kept = recording_.items.emplace_back();
     kept.index = item.index;
     kept.cost = item.cost;
+    kept.shed = item.shed;
     kept.matches.assign(item.matches.begin(), item.matches.end());
     kept.errors.assign(item.errors.begin(), item.errors.end());
     for (const riffle_evaluation& evaluation : item.evaluations) {
       kept.evaluations.emplace_back(evaluation);
       kept.choosers.push_back(label(evaluation.plugin));
     }
+  }
+  void on_deadline(const host::DeadlineWindow& window,
+                   std::span<const host::ItemRecord> made) override {
+    recording_.deadlines.push_back(window);
+    for (const host::ItemRecord& item : made) recording_.order.push_back(item.index);
   }
   void on_window(const host::Window& window) override { recording_.windows.push_back(window); }
   void on_decision(const host::Decision& made) override {

@@ -29,6 +29,7 @@ using Plugins = std::vector<std::shared_ptr<detail::Description>>;
 struct RecordedItem {
   std::int64_t index = 0;
   double cost = 0;
+  bool shed = false;
   std::vector<Evaluation> evaluations;
   std::vector<std::string> choosers;  ///< the label behind each evaluation; "" for calibration
   std::vector<int> matches;
@@ -54,6 +55,8 @@ struct Recording {
   std::vector<RecordedItem> items;
   std::vector<RecordedDecision> decisions;
   std::vector<host::Window> windows;
+  std::vector<host::DeadlineWindow> deadlines;
+  std::vector<std::int64_t> order;  ///< under [overload]: the answered items, in the order made
   /// By path and column: tables["/metrics/pca/tests"]["statistic"].
   std::map<std::string, std::map<std::string, std::vector<double>>> tables;
   std::vector<std::string> warnings;

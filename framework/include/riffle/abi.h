@@ -163,7 +163,7 @@ typedef struct riffle_filter_spec {
   int32_t feature_count;
 } riffle_filter_spec;
 
-enum { RIFFLE_KNOWS_TRUTH = 1, RIFFLE_SELECTS_QUERIES = 2 };
+enum { RIFFLE_KNOWS_TRUTH = 1, RIFFLE_SELECTS_QUERIES = 2, RIFFLE_ENDS_WINDOWS = 4 };
 
 /* How a workload describes its stream, during its open function. */
 #define RIFFLE_SETUP_SERVICE "riffle.setup"
@@ -179,7 +179,14 @@ typedef struct riffle_setup_service {
   int32_t has_user_queries; /* the experiment has [queries], which replace the workload's */
 } riffle_setup_service;
 
-enum { RIFFLE_ROWS = 0, RIFFLE_NOT_YET = 1, RIFFLE_END = 2 };
+enum {
+  RIFFLE_ROWS = 0,
+  RIFFLE_NOT_YET = 1,
+  RIFFLE_END = 2,
+  /* With RIFFLE_ENDS_WINDOWS: the rows since the last such mark are a window under [overload]. */
+  RIFFLE_END_OF_WINDOW = 3,
+  RIFFLE_END_OF_WARMUP = 4 /* the same, for a window that is answered in full */
+};
 
 typedef struct riffle_workload_functions {
   uint32_t size;
@@ -302,6 +309,59 @@ typedef struct riffle_strategy_functions {
   void (*finish)(void* self); /* after the last item, if start was called */
 } riffle_strategy_functions;
 
+/* ---- Shedders -------------------------------------------------------------------------------- */
+
+enum {
+  RIFFLE_WINDOW_WARMUP = 1,     /* the host answers every item, and does not call next */
+  RIFFLE_WINDOW_WALL_CLOCK = 2, /* time is in seconds, the shedder's own included; else in costs */
+  RIFFLE_WINDOW_FINISHES = 4    /* the host goes on after the deadline */
+};
+
+/* The current window under [overload]. A position is an item's place in it, by arrival. */
+typedef struct riffle_window {
+  uint32_t size;
+  uint32_t flags;
+  int64_t index;      /* its row in /deadlines */
+  int64_t first_item; /* the stream's index of position 0 */
+  int32_t item_count;
+  int32_t text_field;      /* overload.text in the fields service, or RIFFLE_NONE */
+  double deadline;         /* infinite in a warm-up */
+  const uint8_t* answered; /* of each position */
+} riffle_window;
+
+typedef struct riffle_answer {
+  uint32_t size;
+  int32_t position;
+  int32_t outcome; /* true if any query matched, else error if any ended in error, else false */
+  double time;     /* what the item took, on the deadline's clock */
+} riffle_answer;
+
+/* Offered only to a shedder, which also gets the strategy and fields services. */
+#define RIFFLE_WINDOW_SERVICE "riffle.window"
+typedef struct riffle_window_service {
+  uint32_t size;
+  void* context;
+  const riffle_window* window; /* kept current for the whole run */
+  double (*time_used)(void* context);
+  /* Text stays valid until window_ends returns. */
+  void (*read)(void* context, int32_t position, int32_t field, riffle_value* value);
+  /* These two are only logged. Any number may be NaN. */
+  void (*plan)(void* context, double items, double time);
+  void (*estimate_recall)(void* context, double recall, double low, double high);
+} riffle_window_service;
+
+/* Any may be NULL, except next. */
+typedef struct riffle_shedder_functions {
+  uint32_t size;
+  void (*check)(void* self); /* before any work: the place to refuse a problem */
+  void (*start)(void* self); /* before the first window, and outside its time */
+  void (*window_begins)(void* self);
+  int32_t (*next)(void* self); /* a position not yet answered, or RIFFLE_NONE to shed the rest */
+  void (*item_ends)(void* self, const riffle_answer* answer);
+  void (*window_ends)(void* self);
+  void (*finish)(void* self); /* after the last window, if start was called */
+} riffle_shedder_functions;
+
 /* ---- Self-description ------------------------------------------------------------------------ */
 
 enum {
@@ -309,7 +369,8 @@ enum {
   RIFFLE_FILTER = 1,
   RIFFLE_ORDERER = 2,
   RIFFLE_MONITOR = 3,
-  RIFFLE_UPDATER = 4
+  RIFFLE_UPDATER = 4,
+  RIFFLE_SHEDDER = 5
 };
 
 enum {

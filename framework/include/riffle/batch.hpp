@@ -81,7 +81,7 @@ class ColumnBuilder {
   std::vector<const void*> buffers_;
 };
 
-/// What Workload::next returns: rows, "nothing yet", or the end.
+/// What Workload::next returns: rows, "nothing yet", or the end of a window or of the stream.
 class Batch {
  public:
   /// Rows with no columns, until add_column gives them some.
@@ -96,6 +96,10 @@ class Batch {
   /// No row is there yet. Wait no more than about 0.1 s before saying so.
   static Batch not_yet() { return {RIFFLE_NOT_YET, nullptr}; }
   static Batch end() { return {RIFFLE_END, nullptr}; }
+  /// After Setup::ends_windows: the rows since the last such mark, if any, are one window.
+  static Batch end_of_window() { return {RIFFLE_END_OF_WINDOW, nullptr}; }
+  /// The same, for a window that has no deadline, so that a shedder learns from all of it.
+  static Batch end_of_warmup() { return {RIFFLE_END_OF_WARMUP, nullptr}; }
 
   /// In the order of Setup::columns.
   void add_column(ColumnBuilder column) { storage_->columns.push_back(std::move(column)); }

@@ -129,6 +129,8 @@ class Field {
     fields_->read(fields_->context, id_, &value);
     return Value(value);
   }
+  /// In the fields service.
+  std::int32_t id() const { return id_; }
 
  private:
   const riffle_fields_service* fields_ = nullptr;

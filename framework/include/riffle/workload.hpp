@@ -39,6 +39,8 @@ class Setup : public Context {
   void knows_truth() const { setup().set_flags(setup().context, RIFFLE_KNOWS_TRUTH); }
   /// Each batch says which queries apply to each row.
   void selects_queries() const { setup().set_flags(setup().context, RIFFLE_SELECTS_QUERIES); }
+  /// The workload marks the ends of windows, for an [overload] that has no `window` of its own.
+  void ends_windows() const { setup().set_flags(setup().context, RIFFLE_ENDS_WINDOWS); }
   /// Whether the experiment has [queries], which replace the workload's.
   bool has_user_queries() const { return setup().has_user_queries != 0; }
 

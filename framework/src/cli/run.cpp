@@ -84,7 +84,8 @@ int run_experiment(const Invocation& invocation) {
     }
     check_output(answers_file, invocation.has("force"), inputs);
   }
-  if (invocation.has("answers")) answers.emplace(answers_file, format, run.problem());
+  if (invocation.has("answers"))
+    answers.emplace(answers_file, format, run.problem(), run.experiment().overload.has_value());
 
   const std::atomic<bool>& stop = catch_stop_signals();
   fs::remove(log_file);

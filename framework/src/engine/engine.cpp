@@ -18,10 +18,9 @@ void Engine::start() {
   ledger_.start(orderer_->plugin.index());
 }
 
-void Engine::answer(const riffle_item& item) {
+ItemRecord Engine::decide(const riffle_item& item) {
   books_.begin(item);
-  const bool calibrating = ledger_.items() < books_.state.calibration_items;
-  if (calibrating) {
+  if (calibrating()) {
     for (int filter = 0; filter < books_.state.filter_count; ++filter) {
       evaluate_after_guards(filter, RIFFLE_FOR_CALIBRATION, RIFFLE_NONE);
     }
@@ -34,8 +33,12 @@ void Engine::answer(const riffle_item& item) {
     call_all(&riffle_strategy_functions::item_ends);
     ++books_.state.items_seen;
   }
-  ledger_.add(books_.end());
-  if (calibrating && ledger_.items() == books_.state.calibration_items) adopt_calibration();
+  return books_.end();
+}
+
+void Engine::record(const ItemRecord& item) {
+  ledger_.add(item);
+  if (ledger_.items() == books_.state.calibration_items) adopt_calibration();
   ledger_.close_window(false);
 }
 

@@ -17,7 +17,12 @@ class Engine {
   void add_strategist(Instance& plugin, const std::vector<int>& visible_columns);
 
   void start();
-  void answer(const riffle_item& item);
+  void answer(const riffle_item& item) { record(decide(item)); }
+  /// The two halves of answer(). Under [overload] items are decided in the shedder's order, and
+  /// recorded in arrival order. The views last until the next item is decided.
+  ItemRecord decide(const riffle_item& item);
+  void record(const ItemRecord& item);
+  bool calibrating() const { return ledger_.items() < books_.state.calibration_items; }
   /// After the last item.
   void finish();
   /// Emits the last, partial window. Also for a run that failed.

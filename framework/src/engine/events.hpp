@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <riffle/value.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,13 +14,15 @@
 
 namespace riffle::host {
 
-/// One answered item. The views are valid during the call.
+/// One item. The views are valid during the call.
 struct ItemRecord {
   std::int64_t index;
   double cost;
   std::span<const riffle_evaluation> evaluations;
   std::span<const std::int32_t> matches;
   std::span<const std::int32_t> errors;
+  bool shed = false;       ///< never evaluated, so its answers are unknown
+  bool reordered = false;  ///< on_deadline gave its evaluations their place in the order made
 };
 
 /// Indexed by RIFFLE_FOR_ANSWER, RIFFLE_FOR_PROBE and RIFFLE_FOR_CALIBRATION.
@@ -50,6 +53,31 @@ struct Window {
   std::vector<double> filter_cost;
   std::vector<std::int32_t> observations;
   std::vector<std::int32_t> passes;
+};
+
+/// A window under [overload]. Times are on the deadline's clock.
+struct DeadlineWindow {
+  std::int64_t start = 0;
+  std::int64_t stop = 0;
+  double opens_at = kUnknown;  ///< on the time column
+  bool warmup = false;
+  bool complete = true;  ///< otherwise the run ended within it
+  bool wall_clock = false;
+  double deadline = 0;
+  double used = 0;
+  double overrun = 0;
+  double cost = 0;
+  double shedder_seconds = 0;
+  std::int64_t answered = 0;
+  std::int64_t positives = 0;
+  // What the shedder said.
+  double planned_items = kUnknown;
+  double planned_time = kUnknown;
+  double recall_estimate = kUnknown;
+  double recall_low = kUnknown;
+  double recall_high = kUnknown;
+
+  std::int64_t shed() const { return stop - start - answered; }
 };
 
 inline constexpr std::size_t kMaxKindBytes = 32;
@@ -88,8 +116,12 @@ class Sink {
   Sink& operator=(const Sink&) = delete;
   virtual ~Sink() = default;
 
-  /// Comes after the item's decisions and rows.
+  /// In arrival order, and after the item's decisions and rows.
   virtual void on_item(const ItemRecord& /*item*/) {}
+  /// When a window under [overload] ends, with its answered items in the order made. on_item
+  /// follows for all its items, with no pause between, so a commit never holds part of a window.
+  virtual void on_deadline(const DeadlineWindow& /*window*/, std::span<const ItemRecord> /*made*/) {
+  }
   virtual void on_window(const Window& /*window*/) {}
   virtual void on_decision(const Decision& /*decision*/) {}
   virtual void on_table(const PluginTable& /*table*/) {}

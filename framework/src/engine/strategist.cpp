@@ -14,7 +14,8 @@ auto Strategist::serve(void* context, Body body) {
 
 Strategist::Strategist(Instance& plugin, Books& books, const std::vector<int>& visible_columns)
     : plugin(plugin),
-      hooks(plugin.functions<riffle_strategy_functions>()),
+      hooks(plugin.role() == RIFFLE_SHEDDER ? riffle_strategy_functions{}
+                                            : plugin.functions<riffle_strategy_functions>()),
       books_(books),
       fields_(plugin, books.stream.columns(), visible_columns, books.evaluator) {
   offer_strategy_service();

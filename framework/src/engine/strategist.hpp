@@ -1,4 +1,5 @@
-// An orderer, monitor or updater in a run, with the services that it may use and their rules.
+// An orderer, monitor, updater or shedder in a run, with the services that it may use and their
+// rules.
 #pragma once
 
 #include <array>
@@ -23,7 +24,7 @@ class Strategist {
   void require_filter(int filter, const char* doing) const;
 
   Instance& plugin;
-  const riffle_strategy_functions hooks;
+  const riffle_strategy_functions hooks;  ///< none for a shedder, whose table differs
   std::array<std::int64_t, kSignalNames.size()> signals_raised{};
 
  private:

@@ -116,12 +116,15 @@ int Stream::add_query(const char* name, std::span<const std::int32_t> filters) {
 }
 
 std::unique_ptr<HeldBatch> Stream::next() {
-  if (ended_) return nullptr;
+  if (ended()) return nullptr;
   auto batch = std::make_unique<HeldBatch>(columns_.schema(), items_read_);
-  const std::int32_t status = workload_.call(functions_.next, &batch->raw);
-  ended_ = status == RIFFLE_END;
-  if (status == RIFFLE_END || status == RIFFLE_NOT_YET) return nullptr;
-  if (status != RIFFLE_ROWS) workload_.fail(fmt::format("next() returned {}", status));
+  status_ = workload_.call(functions_.next, &batch->raw);
+  if (status_ == RIFFLE_END || status_ == RIFFLE_NOT_YET) return nullptr;
+  if (status_ == RIFFLE_END_OF_WINDOW || status_ == RIFFLE_END_OF_WARMUP) {
+    if (!ends_windows()) workload_.fail("it ended a window without calling setup.ends_windows()");
+    return nullptr;
+  }
+  if (status_ != RIFFLE_ROWS) workload_.fail(fmt::format("next() returned {}", status_));
   check(*batch);
   items_read_ += batch->rows();
   return batch;

@@ -43,14 +43,17 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
   ~Stream() = default;
 
-  /// Null if nothing is there yet, or at the end.
+  /// Null if the workload gave no rows; status() then says why.
   std::unique_ptr<HeldBatch> next();
-  bool ended() const { return ended_; }
+  /// What the workload last returned: RIFFLE_ROWS, RIFFLE_NOT_YET, or one of the ends.
+  std::int32_t status() const { return status_; }
+  bool ended() const { return status_ == RIFFLE_END; }
 
   const Columns& columns() const { return columns_; }
   std::optional<std::int64_t> length() const { return length_; }
   bool knows_truth() const { return (flags_ & RIFFLE_KNOWS_TRUTH) != 0; }
   bool selects_queries() const { return (flags_ & RIFFLE_SELECTS_QUERIES) != 0; }
+  bool ends_windows() const { return (flags_ & RIFFLE_ENDS_WINDOWS) != 0; }
   /// The workload's filters and features come first in the problem.
   int own_filters() const { return own_filters_; }
   int own_features() const { return own_features_; }
@@ -77,7 +80,7 @@ class Stream {
   std::int64_t edges_ = 0;
   std::int64_t items_read_ = 0;
   bool opened_ = false;
-  bool ended_ = false;
+  std::int32_t status_ = RIFFLE_NOT_YET;
 };
 
 }  // namespace riffle::host

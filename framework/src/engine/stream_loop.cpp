@@ -12,7 +12,8 @@ Ending answer_in_order(Stream& stream, Engine& engine, std::optional<std::int64_
     if (stop) return Ending::Interrupted;
     pacer.pause();
     const std::unique_ptr<HeldBatch> batch = stream.next();
-    if (!batch && !stream.ended()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (stream.status() == RIFFLE_NOT_YET)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     for (std::int64_t row = 0; batch && row < batch->rows() && wanted(); ++row) {
       if (stop) return Ending::Interrupted;
       engine.answer(batch->item(row));

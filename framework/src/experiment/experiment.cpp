@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "experiment/overload_section.hpp"
 #include "experiment/plugin_entries.hpp"
 #include "experiment/strategies.hpp"
 #include "support/limits.hpp"
@@ -78,7 +79,7 @@ std::vector<FilterEntry> read_entries(const Node& file, const std::string& secti
 }
 
 void read_strategy(const Node& strategy, Registry& registry, Experiment& experiment) {
-  strategy.allow_only({"name", "base", "orderer", "monitors", "updater"}, "a strategy");
+  strategy.allow_only({"name", "base", "orderer", "monitors", "updater", "shedder"}, "a strategy");
   Node config;
   experiment.strategy_name = config.set("name", *strategy.find("name")).as_text();
   experiment.orderer = read_plugin_entry(RIFFLE_ORDERER, *strategy.find("orderer"), registry);
@@ -103,6 +104,17 @@ void read_strategy(const Node& strategy, Registry& registry, Experiment& experim
     experiment.updater = read_plugin_entry(RIFFLE_UPDATER, *updater, registry);
     config.set("updater", to_config(*experiment.updater));
   }
+  if (const Node* shedder = strategy.find("shedder")) {
+    if (!experiment.overload) {
+      throw InputError(
+          experiment.where,
+          fmt::format("strategy \"{}\" has a shedder, which needs a deadline; add "
+                      "[overload] with window, deadline and text, or use another strategy",
+                      experiment.strategy_name));
+    }
+    experiment.shedder = read_plugin_entry(RIFFLE_SHEDDER, *shedder, registry);
+    config.set("shedder", to_config(*experiment.shedder));
+  }
   experiment.config.set("strategy", std::move(config));
 }
 
@@ -112,7 +124,7 @@ Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
                               Registry& registry) {
   apply_overrides(file, overrides, registry);
   file.allow_only({"seed", "window", "calibrate", "limit", "log", "compression", "visible",
-                   "strategy", "workload", "features", "filters", "queries", "matrix"},
+                   "strategy", "workload", "features", "filters", "queries", "overload", "matrix"},
                   "an experiment");
   Experiment experiment;
   experiment.where = file.where;
@@ -138,6 +150,8 @@ Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
     }
     experiment.queries = experiment.config.set("queries", *queries);
   }
+  if (const Node* overload = file.find("overload"))
+    experiment.overload = read_overload(experiment.config.set("overload", *overload));
   read_strategy(*file.find("strategy"), registry, experiment);
   return experiment;
 }

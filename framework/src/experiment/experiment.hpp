@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/overload_settings.hpp"
 #include "experiment/overrides.hpp"
 #include "plugin/parameters.hpp"
 #include "plugin/registry.hpp"
@@ -32,6 +33,7 @@ struct Experiment {
   bool full_log = true;
   int compression = 0;
   std::vector<Node> visible;
+  std::optional<OverloadSettings> overload;
 
   PluginUse workload;
   std::vector<FilterEntry> features;
@@ -42,6 +44,7 @@ struct Experiment {
   PluginUse orderer;
   std::vector<PluginUse> monitors;
   std::optional<PluginUse> updater;
+  std::optional<PluginUse> shedder;
 
   /// All of the above as an experiment that runs the same from any folder.
   Node config;

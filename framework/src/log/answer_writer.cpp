@@ -20,9 +20,11 @@ std::string escape_separators(const std::string& name) {
 
 }  // namespace
 
-AnswerWriter::AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem)
+AnswerWriter::AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem,
+                           bool marks_shed)
     : path_(path),
       format_(format),
+      marks_shed_(marks_shed),
       file_(path == "-" ? stdout : std::fopen(path.c_str(), "wb"),
             path == "-" ? std::fflush : std::fclose) {
   if (!file_) {
@@ -33,16 +35,19 @@ AnswerWriter::AnswerWriter(const std::string& path, AnswerFormat format, const P
     names_.push_back(format == AnswerFormat::Csv ? escape_separators(query.name)
                                                  : in_quotes(query.name));
   }
-  if (format == AnswerFormat::Csv) write("item,matches,errors\n");
+  if (format == AnswerFormat::Csv)
+    write(marks_shed ? "item,matches,errors,shed\n" : "item,matches,errors\n");
 }
 
 void AnswerWriter::on_item(const ItemRecord& item) {
   if (format_ == AnswerFormat::Csv) {
-    write(fmt::format("{},{},{}\n", item.index, csv_text(list(item.matches)),
-                      csv_text(list(item.errors))));
+    const char* shed = item.shed ? ",1" : ",0";
+    write(fmt::format("{},{},{}{}\n", item.index, csv_text(list(item.matches)),
+                      csv_text(list(item.errors)), marks_shed_ ? shed : ""));
   } else {
-    write(fmt::format("{{\"item\": {}, \"matches\": [{}], \"errors\": [{}]}}\n", item.index,
-                      list(item.matches), list(item.errors)));
+    const char* shed = item.shed ? R"(, "shed": true)" : R"(, "shed": false)";
+    write(fmt::format("{{\"item\": {}, \"matches\": [{}], \"errors\": [{}]{}}}\n", item.index,
+                      list(item.matches), list(item.errors), marks_shed_ ? shed : ""));
   }
 }
 

@@ -15,8 +15,9 @@ enum class AnswerFormat { Csv, JsonLines };
 
 class AnswerWriter : public Sink {
  public:
-  /// "-" is standard output.
-  AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem);
+  /// "-" is standard output. With `marks_shed`, each record also says whether its item was shed.
+  AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem,
+               bool marks_shed = false);
 
   void on_item(const ItemRecord& item) override;
   void on_pause() override { flush(); }
@@ -29,6 +30,7 @@ class AnswerWriter : public Sink {
 
   std::string path_;
   AnswerFormat format_;
+  bool marks_shed_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::vector<std::string> names_;  ///< escaped for the format
 };

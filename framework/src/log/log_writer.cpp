@@ -19,6 +19,7 @@ LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run,
   write_run_header(file_, run);
   for (const auto& [name, value] : attributes) file_.set(name, value);
   if (run.experiment().full_log) items_.emplace(file_);
+  if (run.experiment().overload) deadlines_.emplace(file_);
   commit();
 }
 
@@ -26,6 +27,12 @@ void LogWriter::on_item(const ItemRecord& item) {
   if (!items_) return;
   items_->add(item);
   ++items_logged_;
+}
+
+void LogWriter::on_deadline(const DeadlineWindow& window, std::span<const ItemRecord> made) {
+  if (deadlines_) deadlines_->add(window);
+  if (!items_) return;
+  for (const ItemRecord& item : made) items_->add_evaluations(item);
 }
 
 void LogWriter::on_window(const Window& window) {
@@ -45,6 +52,7 @@ void LogWriter::on_row(int table, std::int64_t item, std::span<const double> val
 void LogWriter::on_measured_cost() {
   windows_.mark_costs_measured();
   if (items_) items_->mark_costs_measured();
+  if (deadlines_) deadlines_->mark_times_measured();
 }
 
 void LogWriter::on_pause() {

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "log/deadline_table.hpp"
 #include "log/run_tables.hpp"
 #include "run/prepared_run.hpp"
 
@@ -17,6 +18,7 @@ class LogWriter : public Sink {
             const std::map<std::string, std::string>& attributes = {});
 
   void on_item(const ItemRecord& item) override;
+  void on_deadline(const DeadlineWindow& window, std::span<const ItemRecord> made) override;
   void on_window(const Window& window) override;
   void on_decision(const Decision& decision) override { decisions_.add(decision); }
   void on_table(const PluginTable& table) override;
@@ -35,6 +37,7 @@ class LogWriter : public Sink {
   WindowTable windows_;
   DecisionTable decisions_;
   std::optional<ItemTables> items_;
+  std::optional<DeadlineTable> deadlines_;
   std::vector<std::optional<DeclaredTable>> declared_;
   std::int64_t items_logged_ = 0;
   std::chrono::steady_clock::time_point last_commit_;

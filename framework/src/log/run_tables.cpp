@@ -54,7 +54,14 @@ ItemTables::ItemTables(TableFile& file)
 
 void ItemTables::add(const ItemRecord& item) {
   item_cost_.add(item.cost);
-  status_.add(0);
+  status_.add(item.shed ? 1 : 0);
+  if (!item.reordered) add_evaluations(item);
+  matches_.add(item.index, item.matches);
+  errors_.add(item.index, item.errors);
+  items_.spill();
+}
+
+void ItemTables::add_evaluations(const ItemRecord& item) {
   for (const riffle_evaluation& evaluation : item.evaluations) {
     item_.add(item.index);
     filter_.add(evaluation.filter);
@@ -63,9 +70,6 @@ void ItemTables::add(const ItemRecord& item) {
     purpose_.add(evaluation.purpose);
     plugin_.add(evaluation.plugin);
   }
-  matches_.add(item.index, item.matches);
-  errors_.add(item.index, item.errors);
-  items_.spill();
   evaluations_.spill();
 }
 

@@ -16,6 +16,8 @@ class ItemTables {
  public:
   explicit ItemTables(TableFile& file);
   void add(const ItemRecord& item);
+  /// Part of add(), unless the item is reordered.
+  void add_evaluations(const ItemRecord& item);
   void mark_costs_measured() const;
 
  private:

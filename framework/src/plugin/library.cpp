@@ -24,6 +24,9 @@ const char* missing_hook(const riffle_descriptor& plugin) {
     const auto hooks = widened<riffle_filter_functions>(plugin.functions);
     return hooks.evaluate == nullptr ? "evaluate" : nullptr;
   }
+  if (plugin.role == RIFFLE_SHEDDER) {
+    return widened<riffle_shedder_functions>(plugin.functions).next == nullptr ? "next" : nullptr;
+  }
   const auto hooks = widened<riffle_strategy_functions>(plugin.functions);
   if (plugin.role == RIFFLE_ORDERER) return hooks.pick == nullptr ? "pick" : nullptr;
   return hooks.item_ends == nullptr ? "item_ends" : nullptr;

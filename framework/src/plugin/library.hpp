@@ -15,7 +15,8 @@
 namespace riffle::host {
 
 /// Indexed by RIFFLE_WORKLOAD and the other roles.
-inline constexpr std::array kRoleNames = {"workload", "filter", "orderer", "monitor", "updater"};
+inline constexpr std::array kRoleNames = {"workload", "filter",  "orderer",
+                                          "monitor",  "updater", "shedder"};
 
 /// A struct from a plugin that may have been built against an older, shorter version of it. What it
 /// lacks is zero.

@@ -80,6 +80,10 @@ void PreparedRun::prepare() {
   std::vector<int> visible;
   for (const Node& name : experiment_.visible)
     visible.push_back(require_column(stream_->columns(), name));
+  if (experiment_.overload && experiment_.overload->text) {
+    const int text = require_column(stream_->columns(), *experiment_.overload->text);
+    if (std::ranges::count(visible, text) == 0) visible.push_back(text);
+  }
   books_.emplace(problem_, *stream_, *evaluator_, channel_, experiment_.window,
                  experiment_.calibrate);
   engine_.emplace(*books_);
@@ -87,6 +91,10 @@ void PreparedRun::prepare() {
   for (const PluginUse& monitor : experiment_.monitors)
     engine_->add_strategist(add_plugin(monitor), visible);
   if (experiment_.updater) engine_->add_strategist(add_plugin(*experiment_.updater), visible);
+  if (experiment_.overload) {
+    overload_.emplace(*experiment_.overload, *stream_, *books_, *engine_, visible,
+                      experiment_.shedder ? &add_plugin(*experiment_.shedder) : nullptr);
+  }
 }
 
 Instance& PreparedRun::add_plugin(const PluginUse& use) {
@@ -175,7 +183,8 @@ Ending PreparedRun::execute(std::vector<Sink*> sinks, const std::atomic<bool>& s
   Ending ending = Ending::Complete;
   try {
     engine_->start();
-    ending = answer_in_order(*stream_, *engine_, experiment_.limit, stop);
+    ending = overload_ ? overload_->run(experiment_.limit, stop)
+                       : answer_in_order(*stream_, *engine_, experiment_.limit, stop);
     engine_->finish();
   } catch (...) {
     engine_->close();

@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 
+#include "engine/overload_loop.hpp"
 #include "engine/stream_loop.hpp"
 #include "experiment/experiment.hpp"
 
@@ -23,7 +24,9 @@ class PreparedRun {
   const Experiment& experiment() const { return experiment_; }
   const Problem& problem() const { return problem_; }
   const Engine& engine() const { return *engine_; }
-  /// The rows of /plugins: the workload, features, filters, orderer, monitors and updater.
+  /// Empty without [overload].
+  const std::optional<OverloadLoop>& overload() const { return overload_; }
+  /// The rows of /plugins: the workload, features, filters, orderer, monitors, updater and shedder.
   const std::deque<Instance>& plugins() const { return plugins_; }
   /// Sorted, each once.
   std::vector<std::filesystem::path> input_files() const;
@@ -48,6 +51,7 @@ class PreparedRun {
   std::deque<FieldAccess> filter_fields_;
   std::optional<Books> books_;
   std::optional<Engine> engine_;
+  std::optional<OverloadLoop> overload_;
 };
 
 }  // namespace riffle::host

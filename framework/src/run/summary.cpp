@@ -28,7 +28,7 @@ std::string cost_lines(const PreparedRun& run) {
       line("cost an item", split) +
       line("evaluations", figure(static_cast<double>(total.evaluations()) / items) + " an item");
   const EveryFilterCost every = every_filter_cost(run);
-  if (every.cost > 0) {
+  if (every.cost > 0 && !run.overload()) {  // what was shed is no saving
     const double saving =
         std::round(1000 * (1 - total.cost / every.cost)) / 10 + 0.0;  // never -0.0
     text += line("saving",
@@ -36,6 +36,22 @@ std::string cost_lines(const PreparedRun& run) {
                              every.exact ? "" : "about ", saving, figure(every.cost / items)));
   }
   return text;
+}
+
+std::string overload_lines(const OverloadTotals& total) {
+  std::string text;
+  if (total.warmup_items > 0) text += line("warm-up", fmt::format("{} items", total.warmup_items));
+  if (total.windows == 0) return text + line("windows", "none");
+  const char* unit = total.wall_clock ? " s" : "";
+  const auto windows = static_cast<double>(total.windows);
+  std::string timing = fmt::format("{}, using {}{} on average; {} late", total.windows,
+                                   figure(total.used / windows), unit, total.late);
+  if (total.late > 0) timing += fmt::format(", by at most {}{}", figure(total.worst_overrun), unit);
+  const double share =
+      static_cast<double>(total.shed) / static_cast<double>(std::max<std::int64_t>(total.items, 1));
+  return text + line("windows", timing) +
+         line("shed",
+              fmt::format("{} of {} items ({:.1f}%)", total.shed, total.items, 100 * share));
 }
 
 std::string signal_line(const Engine& engine) {
@@ -127,6 +143,7 @@ std::string summarise(const PreparedRun& run) {
                   run.has_oracle() ? " (oracle)" : "", ledger.items(), run.problem().filter_count(),
                   run.problem().query_count());
   if (ledger.items() > 0) text += cost_lines(run);
+  if (const auto& overload = run.overload()) text += overload_lines(overload->totals());
   text += line("matches", std::to_string(ledger.total().matches)) + error_line(run) +
           signal_line(run.engine());
   return printable(text);

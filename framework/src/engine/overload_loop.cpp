@@ -1,0 +1,277 @@
+#include "engine/overload_loop.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <thread>
+
+namespace riffle::host {
+namespace {
+
+/// Rounding in a sum of costs neither admits another item nor makes a window late.
+constexpr double kRounding = 1e-9;
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Adds its own lifetime to a sum.
+class Stopwatch {
+ public:
+  explicit Stopwatch(double& seconds) : seconds_(seconds) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { seconds_ += seconds_since(start_); }
+
+ private:
+  double& seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
+
+OverloadLoop::OverloadLoop(const OverloadSettings& settings, Stream& stream, Books& books,
+                           Engine& engine, std::vector<int> visible_columns, Instance* shedder)
+    : settings_(settings),
+      stream_(stream),
+      books_(books),
+      engine_(engine),
+      visible_(std::move(visible_columns)),
+      cutter_(settings, stream),
+      pacer_(books.channel),
+      no_cost_is_stated_(std::ranges::none_of(books.problem.filters,
+                                              [](const Filter& filter) {
+                                                return filter.stated_cost ||
+                                                       filter.cost_column != RIFFLE_NONE;
+                                              })),
+      shedder_(shedder) {
+  window_.size = sizeof window_;
+  window_.flags = settings.finish ? RIFFLE_WINDOW_FINISHES : 0;
+  window_.deadline = settings.deadline;
+  window_.text_field = RIFFLE_NONE;
+  if (settings.text) {
+    const int column = stream.columns().find(settings.text->text);
+    window_.text_field =
+        static_cast<std::int32_t>(std::ranges::find(visible_, column) - visible_.begin());
+  }
+  settle_clock();
+  if (shedder == nullptr) return;
+  hooks_ = shedder->functions<riffle_shedder_functions>();
+  offer_window_service();
+  strategy_services_.emplace(*shedder, books, visible_);
+  shedder->call(hooks_.check);
+}
+
+// ---- The shedder's side
+
+void OverloadLoop::offer_window_service() {
+  service_.size = sizeof service_;
+  service_.context = this;
+  service_.window = &window_;
+  service_.time_used = [](void* context) {
+    return static_cast<OverloadLoop*>(context)->time_used();
+  };
+  service_.read = [](void* context, std::int32_t position, std::int32_t field,
+                     riffle_value* value) {
+    auto& self = *static_cast<OverloadLoop*>(context);
+    self.shedder_->serve([&] { *value = self.read(position, field); });
+  };
+  service_.plan = [](void* context, double items, double time) {
+    auto& self = *static_cast<OverloadLoop*>(context);
+    self.report_.planned_items = items;
+    self.report_.planned_time = time;
+    self.shedder_->serve([&] { self.log_plan(items, time); });
+  };
+  service_.estimate_recall = [](void* context, double recall, double low, double high) {
+    DeadlineWindow& report = static_cast<OverloadLoop*>(context)->report_;
+    report.recall_estimate = recall;
+    report.recall_low = low;
+    report.recall_high = high;
+  };
+  shedder_->offer(RIFFLE_WINDOW_SERVICE, &service_);
+}
+
+riffle_value OverloadLoop::read(int position, int field) const {
+  if (position < 0 || position >= window_.item_count || field < 0 || field >= std::ssize(visible_))
+    throw std::invalid_argument("it read a field that it did not find, or outside the window");
+  return stream_.columns().read(visible_[field], backlog_.items[position]);
+}
+
+void OverloadLoop::log_plan(double items, double time) {
+  planned_ = true;
+  books_.channel.add_decision(
+      {window_.first_item, shedder_->index(), "plan", RIFFLE_NONE, time, window_.deadline, items});
+}
+
+template <class Function, class... Arguments>
+auto OverloadLoop::call_shedder(Function hook, Arguments... arguments) {
+  using Returned = decltype(hook(nullptr, arguments...));
+  if (hook == nullptr) return Returned();
+  const Stopwatch watch(report_.shedder_seconds);
+  return shedder_->call(hook, arguments...);
+}
+
+// ---- The clock
+
+/// Whether a plugin reports its cost is known only once it has run.
+void OverloadLoop::settle_clock() {
+  using enum OverloadSettings::Clock;
+  if (settings_.clock == Wall ||
+      (settings_.clock == Auto && no_cost_is_stated_ && books_.evaluator.has_measured())) {
+    window_.flags |= RIFFLE_WINDOW_WALL_CLOCK;
+  }
+}
+
+double OverloadLoop::time_used() const {
+  if (began_ == Clock::time_point()) return 0;
+  return on_wall_clock() ? seconds_since(began_) : report_.cost;
+}
+
+bool OverloadLoop::may_start_item() const {
+  return settings_.finish || time_used() < window_.deadline * (1 - kRounding);
+}
+
+// ---- The stream
+
+Ending OverloadLoop::run(std::optional<std::int64_t> limit, const std::atomic<bool>& stop) {
+  std::int64_t wanted = limit.value_or(std::numeric_limits<std::int64_t>::max());
+  std::shared_ptr<HeldBatch> batch;
+  std::int64_t row = 0;
+  while (!stop && wanted > 0 && !stream_.ended()) {
+    if (cutter_.ready()) {
+      answer_window(stop);
+    } else if (!batch || row == batch->rows()) {
+      pacer_.pause();
+      batch = stream_.next();
+      row = 0;
+      cutter_.mark(stream_.status());
+      if (stream_.status() == RIFFLE_NOT_YET)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    } else if (engine_.calibrating()) {
+      engine_.answer(batch->item(row++));
+      cutter_.skip();
+      --wanted;
+      pacer_.pause_if_due();
+    } else if (cutter_.offer(batch, row)) {
+      ++row;
+      --wanted;
+    }
+  }
+  if (!stop && !cutter_.empty()) answer_window(stop);
+  if (started_) call_shedder(hooks_.finish);
+  return stop ? Ending::Interrupted : Ending::Complete;
+}
+
+// ---- One window
+
+void OverloadLoop::answer_window(const std::atomic<bool>& stop) {
+  if (!std::exchange(started_, true)) call_shedder(hooks_.start);
+  open_window();
+  bool complete = true;
+  try {
+    call_shedder(hooks_.window_begins);
+    for (int position = 0; (position = choose()) != RIFFLE_NONE;) {
+      complete = !stop;
+      if (!complete) break;
+      answer(position);
+      pacer_.pause_if_due();
+    }
+    books_.state.item = window_.first_item;
+    call_shedder(hooks_.window_ends);
+  } catch (...) {
+    close_window(false);  // What was paid for is kept.
+    throw;
+  }
+  close_window(complete);
+  pacer_.pause_if_due();
+}
+
+void OverloadLoop::open_window() {
+  backlog_ = cutter_.take();
+  answered_.assign(backlog_.items.size(), 0);
+  planned_ = false;
+  window_.first_item = backlog_.start;
+  window_.item_count = static_cast<std::int32_t>(backlog_.items.size());
+  window_.answered = answered_.data();
+  window_.deadline = backlog_.warmup ? std::numeric_limits<double>::infinity() : settings_.deadline;
+  if (backlog_.warmup) window_.flags |= RIFFLE_WINDOW_WARMUP;
+  report_ = {.start = backlog_.start,
+             .stop = backlog_.start + window_.item_count,
+             .opens_at = backlog_.opens_at.value_or(kUnknown),
+             .warmup = backlog_.warmup,
+             .deadline = window_.deadline};
+  books_.state.item = window_.first_item;
+  settle_clock();
+  began_ = Clock::now();
+}
+
+int OverloadLoop::choose() {
+  if (report_.answered == window_.item_count || !may_start_item()) return RIFFLE_NONE;
+  if (shedder_ == nullptr || backlog_.warmup) return static_cast<int>(report_.answered);
+  const int position = call_shedder(hooks_.next);
+  if (position == RIFFLE_NONE) return RIFFLE_NONE;
+  if (position < 0 || position >= window_.item_count) {
+    shedder_->fail(fmt::format("in window {} it chose position {}, but the positions are 0 to {}",
+                               window_.index, position, window_.item_count - 1));
+  }
+  if (answered_[position] != 0) {
+    shedder_->fail(fmt::format("in window {} it chose position {} twice; see window.is_answered()",
+                               window_.index, position));
+  }
+  return may_start_item() ? position : RIFFLE_NONE;  // Choosing takes time too.
+}
+
+void OverloadLoop::answer(int position) {
+  const Clock::time_point started = Clock::now();
+  const ItemRecord item = engine_.decide(backlog_.items[position]);
+  answers_.add(item);
+  answered_[position] = 1;
+  ++report_.answered;
+  report_.cost += item.cost;
+  settle_clock();
+
+  riffle_answer told{sizeof told, position, item.errors.empty() ? RIFFLE_FALSE : RIFFLE_ERROR,
+                     on_wall_clock() ? seconds_since(started) : item.cost};
+  if (!item.matches.empty()) {
+    told.outcome = RIFFLE_TRUE;
+    ++report_.positives;
+  }
+  call_shedder(hooks_.item_ends, &told);
+}
+
+void OverloadLoop::close_window(bool complete) {
+  report_.complete = complete;
+  report_.wall_clock = on_wall_clock();
+  report_.used = time_used();
+  if (report_.used > report_.deadline * (1 + kRounding))
+    report_.overrun = report_.used - report_.deadline;
+  if (shedder_ != nullptr && !planned_ && !report_.warmup)
+    log_plan(static_cast<double>(report_.answered), kUnknown);
+
+  const std::span<const ItemRecord> made = answers_.in_order_made();
+  books_.channel.emit(&Sink::on_deadline, report_, made);
+  std::vector<const ItemRecord*> arrived(backlog_.items.size());
+  for (const ItemRecord& item : made) arrived[item.index - report_.start] = &item;
+  for (std::int64_t index = report_.start; const ItemRecord* item : arrived) {
+    engine_.record(item != nullptr ? *item : ItemRecord{index, 0, {}, {}, {}, true});
+    ++index;
+  }
+
+  if (report_.warmup) {
+    totals_.warmup_items += report_.answered;
+  } else {
+    ++totals_.windows;
+    totals_.late += report_.overrun > 0 ? 1 : 0;
+    totals_.items += window_.item_count;
+    totals_.shed += report_.shed();
+    totals_.used += report_.used;
+    totals_.worst_overrun = std::max(totals_.worst_overrun, report_.overrun);
+    totals_.wall_clock = report_.wall_clock;
+  }
+  backlog_ = {};
+  answers_ = {};
+  ++window_.index;
+  window_.item_count = 0;
+  window_.flags &= ~std::uint32_t{RIFFLE_WINDOW_WARMUP};
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,110 @@
+#include "engine/window_cutter.hpp"
+
+#include <cmath>
+#include <ctime>
+#include <riffle/value.hpp>
+
+#include "engine/field_access.hpp"
+#include "support/limits.hpp"
+
+namespace riffle::host {
+namespace {
+
+/// Seconds since 1970 from ISO 8601, which is how text files hand their dates over.
+std::optional<double> parse_moment(const std::string& text) {
+  std::tm parts{};
+  const char* rest = strptime(text.c_str(), "%Y-%m-%d", &parts);
+  double seconds = 0;
+  if (rest != nullptr && (*rest == 'T' || *rest == ' ')) rest = strptime(rest + 1, "%H:%M", &parts);
+  if (rest != nullptr && *rest == ':')
+    rest = std::from_chars(rest + 1, text.data() + text.size(), seconds).ptr;
+  if (rest != nullptr && *rest != '\0') rest = strptime(rest, " %z", &parts);
+  if (rest == nullptr || *rest != '\0') return std::nullopt;
+  seconds -= static_cast<double>(parts.tm_gmtoff);
+  return static_cast<double>(timegm(&parts)) + seconds;
+}
+
+/// The column that [overload] names, else the only one of times, else one that is called so.
+int find_time_column(const OverloadSettings& settings, const Columns& columns) {
+  if (settings.time) return require_column(columns, *settings.time);
+  std::vector<int> found;
+  for (int column = 0; column < columns.count(); ++column) {
+    if (columns.readable(column) && *columns.schema().children[column]->format == 't')
+      found.push_back(column);
+  }
+  if (found.size() == 1) return found[0];
+  for (const char* name : {"time", "timestamp"}) {
+    const int column = columns.find(name);
+    if (column != RIFFLE_NONE && columns.readable(column)) return column;
+  }
+  throw InputError(settings.where,
+                   "a window that is a duration needs a time column; add time = \"COLUMN\" to "
+                   "[overload]");
+}
+
+}  // namespace
+
+WindowCutter::WindowCutter(const OverloadSettings& settings, const Stream& stream)
+    : settings_(settings), columns_(stream.columns()) {
+  backlog_.warmup = settings.warmup > 0;
+  if (settings.duration) {
+    time_column_ = find_time_column(settings, columns_);
+  } else if (settings.sizes.empty() && !stream.ends_windows()) {
+    throw InputError(settings.where,
+                     "[overload] has no window; add a number of items, as in window = 2000, or a "
+                     "duration, as in window = \"60s\"");
+  }
+}
+
+std::int64_t WindowCutter::capacity() const {
+  if (backlog_.warmup && !ended_) return settings_.warmup;
+  if (settings_.sizes.empty()) return limits::kWindow;
+  return settings_.sizes[windows_ % settings_.sizes.size()];
+}
+
+std::optional<double> WindowCutter::period_of(const riffle_item& item) const {
+  if (!settings_.duration || backlog_.warmup) return std::nullopt;
+  const Value cell(columns_.read(time_column_, item));
+  if (cell.missing()) return std::nullopt;
+  std::optional<double> seconds = cell.number();
+  if (!seconds) seconds = parse_moment(std::string(cell.text()));
+  if (!seconds || !std::isfinite(*seconds)) {
+    throw InputError(settings_.time ? settings_.time->where : settings_.where,
+                     fmt::format("column \"{}\" is \"{}\" at item {}, which is no time; "
+                                 "write it like 2025-03-03 07:30:00, or in seconds",
+                                 columns_.names()[time_column_], cell.text(), item.index));
+  }
+  return std::floor(*seconds / *settings_.duration) * *settings_.duration;
+}
+
+bool WindowCutter::offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) {
+  const riffle_item item = batch->item(row);
+  // An item that is late, or has no time, joins the window that is open.
+  if (const std::optional<double> period = period_of(item)) {
+    if (!backlog_.opens_at) backlog_.opens_at = period;
+    ended_ = period > backlog_.opens_at;
+    if (ended_) return false;
+  }
+  if (backlog_.batches.empty() || backlog_.batches.back() != batch)
+    backlog_.batches.push_back(batch);
+  backlog_.items.push_back(item);
+  return true;
+}
+
+void WindowCutter::mark(std::int32_t status) {
+  if (status != RIFFLE_END_OF_WINDOW && status != RIFFLE_END_OF_WARMUP) return;
+  // The experiment's own windows and warm-up come before the workload's.
+  if (settings_.duration || !settings_.sizes.empty() || backlog_.warmup) return;
+  ended_ = true;
+  backlog_.warmup = status == RIFFLE_END_OF_WARMUP;
+}
+
+Backlog WindowCutter::take() {
+  Backlog taken = std::exchange(backlog_, {});
+  backlog_.start = taken.start + std::ssize(taken.items);
+  ended_ = false;
+  if (!taken.warmup) ++windows_;
+  return taken;
+}
+
+}  // namespace riffle::host
