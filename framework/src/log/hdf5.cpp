@@ -1,7 +1,10 @@
 #include "log/hdf5.hpp"
 
+#include <memory>
 #include <stdexcept>
 #include <string_view>
+
+#include "log/atomic_driver.hpp"
 
 namespace riffle::host::h5 {
 namespace {
@@ -13,6 +16,33 @@ void write_attribute(hid_t object, const std::string& name, hid_t type, const vo
           ? H5Aopen(object, name.c_str(), H5P_DEFAULT)
           : H5Acreate2(object, name.c_str(), type, scalar, H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute, type, value));
+}
+
+std::optional<Handle> single_value(hid_t object, const std::string& name, H5T_class_t kind) {
+  if (check(H5Aexists(object, name.c_str())) == 0) return std::nullopt;
+  Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
+  if (H5Tget_class(Handle(H5Aget_type(attribute))) != kind ||
+      H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+    return std::nullopt;
+  }
+  return attribute;
+}
+
+Handle atomic_access() {
+  constexpr std::size_t kMetadataCacheBytes = std::size_t{256} << 10;
+  initialise();
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_driver(access, check(atomic_driver()), nullptr));
+  // Tables buffer their own rows, so a chunk cache would only copy them once more.
+  check(H5Pset_cache(access, 0, 0, 0, 1));
+  // Left to itself, the metadata cache grows with the file.
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  check(H5Pget_mdc_config(access, &cache));
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = kMetadataCacheBytes;
+  check(H5Pset_mdc_config(access, &cache));
+  return access;
 }
 
 }  // namespace
@@ -40,12 +70,15 @@ void initialise() {
 }
 
 Handle create_file(const std::filesystem::path& path) {
-  initialise();
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  // Tables buffer their own rows, so a chunk cache would only copy them once more.
-  check(H5Pset_cache(access, 0, 0, 0, 1));
+  const Handle access = atomic_access();
   return Handle(H5Fcreate(path.c_str(), H5F_ACC_EXCL, timeless(H5P_FILE_CREATE), access));
 }
+
+Handle open_for_update(const std::filesystem::path& path) {
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, atomic_access()));
+}
+
+void commit(hid_t file) { check(H5Fflush(file, H5F_SCOPE_LOCAL)); }
 
 Handle create_group(hid_t parent, const std::string& path) {
   const Handle links(H5Pcreate(H5P_LINK_CREATE));
@@ -74,6 +107,29 @@ void set_attribute(hid_t object, const std::string& name, const std::string& val
 
 void set_attribute(hid_t object, const std::string& name, std::int64_t value) {
   write_attribute(object, name, H5T_NATIVE_INT64, &value);
+}
+
+std::optional<std::string> text_attribute(hid_t object, const std::string& name) {
+  const std::optional<Handle> attribute = single_value(object, name, H5T_STRING);
+  if (!attribute) return std::nullopt;
+  const Handle type(H5Aget_type(*attribute));
+  if (check(H5Tis_variable_str(type)) == 0) {
+    std::string text(H5Tget_size(type), '\0');
+    check(H5Aread(*attribute, type, text.data()));
+    return text.substr(0, text.find('\0'));
+  }
+  char* stored = nullptr;
+  check(H5Aread(*attribute, type, static_cast<void*>(&stored)));
+  const std::unique_ptr<char, herr_t (*)(void*)> owned(stored, H5free_memory);
+  return stored != nullptr ? stored : "";
+}
+
+std::optional<std::int64_t> integer_attribute(hid_t object, const std::string& name) {
+  const std::optional<Handle> attribute = single_value(object, name, H5T_INTEGER);
+  if (!attribute) return std::nullopt;
+  std::int64_t value = 0;
+  check(H5Aread(*attribute, H5T_NATIVE_INT64, &value));
+  return value;
 }
 
 }  // namespace riffle::host::h5

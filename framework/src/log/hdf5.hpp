@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -42,8 +43,11 @@ class Handle {
 /// Call it before any other use of HDF5. It is harmless to call it again.
 void initialise();
 
-/// Fails if the file exists.
+/// Fails if the file exists. With these two, the file on disk changes only at a commit.
 Handle create_file(const std::filesystem::path& path);
+Handle open_for_update(const std::filesystem::path& path);
+void commit(hid_t file);
+
 /// With any groups that lead to it.
 Handle create_group(hid_t parent, const std::string& path);
 /// A creation property list that stores no time, so that equal runs give equal objects.
@@ -63,5 +67,9 @@ hid_t native_type() {
 /// Each creates the attribute, or writes over it in place.
 void set_attribute(hid_t object, const std::string& name, const std::string& value);
 void set_attribute(hid_t object, const std::string& name, std::int64_t value);
+
+/// Nothing if it is absent, or is not one value of that kind.
+std::optional<std::string> text_attribute(hid_t object, const std::string& name);
+std::optional<std::int64_t> integer_attribute(hid_t object, const std::string& name);
 
 }  // namespace riffle::host::h5

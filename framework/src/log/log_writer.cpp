@@ -1,6 +1,7 @@
 #include "log/log_writer.hpp"
 
 #include "log/run_header.hpp"
+#include "log/stored_log.hpp"
 #include "run/summary.hpp"
 
 namespace riffle::host {
@@ -61,15 +62,29 @@ void LogWriter::on_pause() {
 
 void LogWriter::commit() {
   file_.commit(items_logged_);
+  items_committed_ = items_logged_;
   last_commit_ = std::chrono::steady_clock::now();
 }
 
 void LogWriter::close(const std::string& status, const std::string& error) {
-  commit();
-  file_.set("cost_unit", costs_are_seconds(run_) ? "s" : "");
-  if (!error.empty()) file_.set("error", error);
-  file_.set("status", status);
-  file_.flush();
+  try {
+    file_.set("cost_unit", costs_are_seconds(run_) ? "s" : "");
+    if (!error.empty()) file_.set("error", error);
+    file_.set("status", status);
+    commit();
+  } catch (const std::runtime_error& fault) {
+    // The file is back at its last commit, which may have freed enough space to mark it.
+    const std::string cause = error.empty() ? fault.what() : error;
+    std::string remedy;
+    try {
+      close_stored_log(file_.path(), "failed", cause);
+    } catch (const std::runtime_error&) {
+      remedy = "; make room, then close it with `riffle recover`";
+    }
+    throw std::runtime_error(
+        fmt::format("{}; {} could not be written, and holds the first {} items{}", cause,
+                    file_.path().string(), items_committed_, remedy));
+  }
 }
 
 }  // namespace riffle::host

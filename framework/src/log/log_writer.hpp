@@ -26,7 +26,8 @@ class LogWriter : public Sink {
   void on_measured_cost() override;
   void on_pause() override;
 
-  /// Commits the rest and sets the status. `error` says why a run failed.
+  /// Commits the rest and sets the status. `error` says why a run failed. If the log cannot be
+  /// written, it throws that cause, with what the log still holds.
   void close(const std::string& status, const std::string& error = "");
 
  private:
@@ -40,6 +41,7 @@ class LogWriter : public Sink {
   std::optional<DeadlineTable> deadlines_;
   std::vector<std::optional<DeclaredTable>> declared_;
   std::int64_t items_logged_ = 0;
+  std::int64_t items_committed_ = 0;
   std::chrono::steady_clock::time_point last_commit_;
 };
 

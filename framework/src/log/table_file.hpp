@@ -1,4 +1,4 @@
-// An HDF5 file of tables that are committed together.
+// An HDF5 file of tables that are committed together. On disk it is always as of one commit.
 #pragma once
 
 #include <deque>
@@ -10,9 +10,11 @@ namespace riffle::host {
 
 class TableFile {
  public:
-  /// Fails if the file exists.
-  TableFile(const std::filesystem::path& path, int compression)
-      : file_(h5::create_file(path)), compression_(compression) {}
+  /// The file appears with its first commit, which fails if the name is taken.
+  TableFile(const std::filesystem::path& path, int compression);
+  TableFile(const TableFile&) = delete;
+  TableFile& operator=(const TableFile&) = delete;
+  ~TableFile();
 
   TableWriter& add_table(const std::string& path, const std::string& description,
                          std::size_t chunk_rows) {
@@ -23,18 +25,18 @@ class TableFile {
     h5::set_attribute(file_, attribute, value);
   }
 
-  /// Rows reach the file before the counts that vouch for them, and `committed_items` comes last.
-  void commit(std::int64_t items) {
-    for (TableWriter& table : tables_) table.write_all();
-    flush();
-    for (TableWriter& table : tables_) table.commit();
-    flush();
-    set("committed_items", items);
-    flush();
-  }
-  void flush() { h5::check(H5Fflush(file_, H5F_SCOPE_LOCAL)); }
+  /// Commits every row and attribute so far, with this as `committed_items`.
+  void commit(std::int64_t items);
+  /// Commits the attributes that were set since commit().
+  void flush();
+
+  const std::filesystem::path& path() const { return path_; }
 
  private:
+  void publish();
+
+  std::filesystem::path path_;
+  std::filesystem::path draft_;  ///< its name until the first commit
   h5::Handle file_;
   int compression_;
   std::deque<TableWriter> tables_;

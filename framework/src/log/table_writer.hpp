@@ -104,7 +104,7 @@ class TableWriter {
       write(buffered_rows() - (rows_written() + buffered_rows()) % chunk_rows_);
   }
   void write_all() { write(buffered_rows()); }
-  /// Once the written rows were flushed: tells readers that they may trust them.
+  /// Tells readers that they may trust the rows written so far.
   void commit();
 
  private:

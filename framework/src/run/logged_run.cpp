@@ -9,12 +9,7 @@ Ending run_into_log(PreparedRun& run, LogWriter& log, std::vector<Sink*> other_s
   try {
     ending = run.execute(std::move(other_sinks), stop);
   } catch (const std::exception& cause) {
-    try {
-      log.close("failed", cause.what());
-    } catch (const std::exception& second) {
-      throw std::runtime_error(
-          fmt::format("{}; and the log could not be closed ({})", cause.what(), second.what()));
-    }
+    log.close("failed", cause.what());
     throw;
   }
   log.close(ending == Ending::Complete ? "complete" : "interrupted");
