@@ -1,0 +1,54 @@
+"""Riffle's logs as pandas tables, statistics, figures and reports. See docs/analysis.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from riffle import costs, detection, export, plots, stats
+    from riffle.errors import InputError, RunError
+    from riffle.export import save
+    from riffle.launch import batch, run
+    from riffle.log import Log, open_log
+    from riffle.runs import Runs, open_runs
+
+__all__ = [
+    "InputError",
+    "Log",
+    "RunError",
+    "Runs",
+    "batch",
+    "costs",
+    "detection",
+    "export",
+    "open_log",
+    "open_runs",
+    "plots",
+    "run",
+    "save",
+    "stats",
+]
+
+# Loaded on first use: cluster workers and plugins import this package too, and need no pandas.
+_HOMES = {
+    "InputError": "errors",
+    "RunError": "errors",
+    "save": "export",
+    "batch": "launch",
+    "run": "launch",
+    "Log": "log",
+    "open_log": "log",
+    "Runs": "runs",
+    "open_runs": "runs",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _HOMES:
+            return getattr(import_module(f"riffle.{_HOMES[name]}"), name)
+        if name in __all__:
+            return import_module(f"riffle.{name}")
+        raise AttributeError(f"module 'riffle' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,130 @@
+"""Finds what differs between runs, by comparing their resolved experiments."""
+
+import hashlib
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from riffle.log import Log
+
+Value = int | float | str
+Settings = dict[str, Value]
+
+UNSET = "unset"
+# These say how a run is logged or called, and change no result.
+IGNORED = ("seed", "log", "compression", "strategy.name")
+# Where more entries of one of these tables differ, the whole table is one axis.
+PROBLEM_TABLES = ("filters", "features", "queries")
+MOST_ENTRIES = 4
+BUILD = "strategy.build"
+
+
+def as_value(value: Any) -> Value:
+    """Numbers and texts as they are; anything else as text, such as "[20, 30]"."""
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        return value if value == value else "nan"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(show(as_value(entry)) for entry in value) + "]"
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def show(value: Value) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def natural_order(value: Value) -> tuple[Any, ...]:
+    """A sort key that puts 2 before 10, and "[5, 10]" before "[10, 20]"."""
+    if not isinstance(value, str):
+        return (0, value)
+    parts = re.split(r"(\d+(?:\.\d+)?)", value)
+    return (1, [float(part) if place % 2 else part for place, part in enumerate(parts)])
+
+
+def short_names(axes: Sequence[str]) -> dict[str, str]:
+    """The least ending of each key that no other shares: "workload.items" is "items"."""
+
+    def shortest(key: str) -> str:
+        parts = key.split(".")
+        endings = (".".join(parts[-count:]) for count in range(1, len(parts)))
+        others = [f".{other}" for other in axes if other != key]
+        return next((e for e in endings if not any(o.endswith(f".{e}") for o in others)), key)
+
+    return {key: shortest(key) for key in axes}
+
+
+def describe(settings: Mapping[str, Value]) -> str:
+    names = short_names(list(settings))
+    return ", ".join(f"{names[key]} = {show(value)}" for key, value in settings.items())
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> Settings:
+    """With the dotted keys of [matrix] and --set, which reach a monitor by its label."""
+    flat: Settings = {}
+    for name, value in table.items():
+        key = prefix + name
+        if key == "strategy.monitors":
+            labelled = {entry.get("id", entry.get("plugin")): entry for entry in value}
+            flat[key] = as_value(list(labelled))
+            flat |= flatten(labelled, key + ".")
+        elif isinstance(value, dict):
+            flat |= flatten(value, key + ".")
+        elif key not in IGNORED:
+            flat[key] = as_value(value)
+    return flat
+
+
+def _digest(value: Any) -> str:
+    return "#" + hashlib.sha256(repr(value).encode()).hexdigest()[:8]
+
+
+def _differing(runs: Sequence[Settings], last_resort: Iterable[str] = ()) -> list[str]:
+    """Keys that tell all different runs apart. One that only some runs have, always with the same
+    value, counts only if no other key explains it: a plugin's parameters come with the plugin."""
+    distinct = list({tuple(run.items()): run for run in runs}.values())
+    seen: dict[str, set[Value]] = defaultdict(set)
+    for run in distinct:
+        for key, value in run.items():
+            seen[key].add(value)
+    keys = [key for key, values in seen.items() if len(values) > 1 and key not in last_resort]
+
+    def groups(by: list[str]) -> int:
+        return len({tuple(run.get(key, UNSET) for key in by) for run in distinct})
+
+    apart = groups(keys)
+    for key in sorted(seen, key=lambda key: key in last_resort):
+        if apart < len(distinct) and (more := groups([*keys, key])) > apart:
+            keys.append(key)
+            apart = more
+    return keys
+
+
+def find_axes(logs: Sequence[Log]) -> tuple[list[Settings], list[Settings]]:
+    """For each log, its values on the axes of the setting, and on those of its strategy. The latter
+    are the parameters that differ between strategies of the same name."""
+    settings = [flatten({k: v for k, v in log.config.items() if k != "strategy"}) for log in logs]
+    keys = _differing(settings)
+    for table in PROBLEM_TABLES:
+        entries = [key for key in keys if key.startswith(table + ".")]
+        if len(entries) > MOST_ENTRIES:
+            keys = [key for key in keys if key not in entries] + [table]
+            for log, setting in zip(logs, settings, strict=True):
+                setting[table] = _digest(log.config.get(table))
+
+    strategies = []
+    namesakes = defaultdict(list)
+    for log in logs:
+        strategy = flatten({"strategy": log.config.get("strategy", {})})
+        deciders = [p.hash for p in log.plugins if p.role not in ("workload", "filter")]
+        strategy[BUILD] = _digest(deciders)
+        strategies.append(strategy)
+        namesakes[log.strategy].append(strategy)
+    parameters = {name: _differing(runs, [BUILD]) for name, runs in namesakes.items()}
+    return (
+        [{key: setting.get(key, UNSET) for key in keys} for setting in settings],
+        [
+            {key: strategy.get(key, UNSET) for key in parameters[log.strategy]}
+            for log, strategy in zip(logs, strategies, strict=True)
+        ],
+    )

@@ -1,0 +1,16 @@
+"""Figures for a paper. Each function returns a matplotlib Figure; `riffle.save` writes it."""
+
+from riffle.plots.of_batch import against_baseline, mean_cost_over_time, sweep, tradeoff
+from riffle.plots.of_run import cost_over_time, estimates, metric, monitor_tests, order_map
+
+__all__ = [
+    "against_baseline",
+    "cost_over_time",
+    "estimates",
+    "mean_cost_over_time",
+    "metric",
+    "monitor_tests",
+    "order_map",
+    "sweep",
+    "tradeoff",
+]

@@ -1,0 +1,86 @@
+"""The texts in the report's tables."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from riffle import axes, stats
+from riffle.export import MINUS, MISSING, number
+from riffle.runs import GROUND_TRUTH, Runs
+
+PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
+
+
+def with_interval(
+    means: pd.Series,
+    highs: pd.Series,
+    *,
+    percent: bool = False,
+    signed: bool = False,
+    decimals: int | None = None,
+) -> list[str]:
+    """Each mean and its interval's half width, to the same decimals all down the column."""
+    scale, unit = (100, "%") if percent else (1, "")
+    largest = float(means.abs().max()) * scale
+    if decimals is None:
+        fixed = percent or not 0 < largest < math.inf
+        decimals = 1 if fixed else max(0, 3 - math.floor(math.log10(largest)))
+
+    def cell(mean: float, high: float) -> str:
+        if math.isnan(mean):
+            return MISSING
+        if mean == 0 and not high > 0:
+            return "0" + unit
+        text = f"{mean * scale:{'+' if signed else ''}z,.{decimals}f}{unit}".replace("-", MINUS)
+        margin = (high - mean) * scale
+        return text if math.isnan(margin) else f"{text} {PLUS_MINUS} {margin:,.{decimals}f}"
+
+    return [cell(mean, high) for mean, high in zip(means, highs, strict=True)]
+
+
+def rounded(values: pd.Series, decimals: int | None = None) -> list[str]:
+    return with_interval(values, values * math.nan, decimals=decimals)
+
+
+def p_values(values: pd.Series) -> list[str]:
+    return ["< 0.001" if p < 0.001 else number(p, 2) for p in values]
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def labels(table: pd.DataFrame, runs: Runs, settings: Sequence[str] = ()) -> pd.DataFrame:
+    """The first columns of a table: the setting, and the strategy with oracles marked."""
+    names = axes.short_names(runs.setting_axes)
+    summary = runs.summary()
+    oracles = set(summary["strategy"][summary["oracle"]])
+    shown = pd.DataFrame({names[axis]: table[axis].map(axes.show) for axis in settings})
+    strategies = [name + " (oracle)" * (name in oracles) for name in table["strategy"]]
+    return shown.reindex(table.index).assign(Strategy=strategies)
+
+
+def baseline_of(runs: Runs, chosen: str | None) -> str:
+    if chosen is not None:
+        return chosen
+    if GROUND_TRUTH in runs.strategies:
+        return GROUND_TRUTH
+    return str([*runs.ranking()["strategy"], *runs.strategies][0])
+
+
+def by_setting(table: pd.DataFrame, runs: Runs) -> pd.DataFrame:
+    """With the rows of one setting together, in the order that settings first appear."""
+    if not runs.setting_axes:
+        return table
+    setting = table.groupby(runs.setting_axes, sort=False).ngroup()
+    return table.loc[setting.sort_values(kind="stable").index].reset_index(drop=True)
+
+
+def means(table: pd.DataFrame, measures: Sequence[str], by: Sequence[str]) -> pd.DataFrame:
+    """A row for each group, with MEASURE, MEASURE_low and MEASURE_high for each measure."""
+    each = {measure: stats.intervals(table, measure, by) for measure in measures}
+    found = each[measures[0]][list(by)].copy()
+    for measure, own in each.items():
+        found[[measure, f"{measure}_low", f"{measure}_high"]] = own[["mean", "low", "high"]]
+    return found

@@ -1,0 +1,12 @@
+"""Every module here is a section of the report, found by listing this package. It defines
+
+    TITLE   its heading
+    ORDER   a number; sections appear from the least to the greatest
+
+and one or both of these, which yield the blocks of riffle.report.blocks:
+
+    def of_batch(runs: Runs, options: Options) -> Iterator[Block]   the runs together
+    def of_run(log: Log, options: Options) -> Iterator[Block]       one run, perhaps a partial one
+
+A section that yields nothing is left out.
+"""

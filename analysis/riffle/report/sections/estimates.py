@@ -1,0 +1,21 @@
+"""What the strategy believed, against what was so."""
+
+from collections.abc import Iterator
+
+from riffle import plots
+from riffle.log import Log
+from riffle.report.blocks import Block, Options, Plot
+
+TITLE = "Estimates"
+ORDER = 50
+
+
+def of_run(log: Log, options: Options) -> Iterator[Block]:
+    if not log.filters or len(log.arrays("windows", ["stop"])["stop"]) == 0:
+        return
+    caption = "Estimated selectivities at the end of each window, against "
+    if log.has("truth/selectivity"):
+        caption += "the truth, for the most observed filters; those that change come first."
+    else:
+        caption += "the share of true outcomes that the run saw, for the most observed filters."
+    yield Plot("estimates", plots.estimates(log), caption)

@@ -1,0 +1,18 @@
+"""The runs that have no complete log, and why."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from riffle.report.blocks import Block, Options, Table
+from riffle.runs import Runs
+
+TITLE = "Failed and unfinished runs"
+ORDER = 90
+
+
+def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+    if problems := runs.problems:
+        rows = [(problem.run, problem.status, problem.error) for problem in problems]
+        shown = pd.DataFrame(rows, columns=["Run", "Status", "Detail"])
+        yield Table("problems", shown, "These runs count in no comparison.")

@@ -1,0 +1,34 @@
+"""Cost against each swept axis."""
+
+from collections.abc import Iterator
+
+from riffle import plots
+from riffle.plots import of_batch as batch_plots
+from riffle.report.blocks import Block, Options, Plot
+from riffle.runs import Runs
+
+TITLE = "Cost against each axis"
+ORDER = 20
+
+
+def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+    keys = runs.keys()
+    drawn: list[str] = []
+    for axis in runs.axes:
+        paired = [
+            other
+            for other in runs.axes
+            if other != axis
+            and batch_plots.moves_with(keys, axis, other)
+            and batch_plots.moves_with(keys, other, axis)
+        ]
+        if set(paired) & set(drawn):
+            continue
+        drawn.append(axis)
+        caption = f"Cost against {axis}, with 95% intervals over seeds. "
+        caption += "The strategies are set slightly apart."
+        if paired:
+            caption += f" With it changes {', '.join(paired)}."
+        if averaged := batch_plots.sweep_facets(runs, axis)[1]:
+            caption += f" Each point is a mean over its runs' values of {', '.join(averaged)}."
+        yield Plot(f"cost-by-{axis}", plots.sweep(runs, axis), caption)

@@ -1,0 +1,124 @@
+"""Intervals and paired tests. The seed is the unit: runs that share one are averaged first."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from riffle.errors import InputError
+from riffle.hdf5 import Array
+
+CONFIDENCE = 0.95
+
+
+def holm(p_values: Any) -> Array:
+    """Holm's step-down correction. NaN marks a test that was not made, and does not count."""
+    p = np.asarray(p_values, float)
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
+    return adjusted
+
+
+def intervals(
+    table: pd.DataFrame, measure: str, by: Sequence[str], confidence: float = CONFIDENCE
+) -> pd.DataFrame:
+    """For each group: `seeds`, the `mean` over them, Student's interval from `low` to `high`, and
+    `p` for the two-sided test that the mean is 0. One seed gives neither an interval nor a p."""
+    if not 0 < confidence < 1:
+        raise InputError(f"the confidence must lie between 0 and 1, not {confidence}")
+    if measure not in table:
+        raise InputError(f'there is no measure "{measure}"; there are {", ".join(table.columns)}')
+    keys = list(by) or ["_all"]
+    values = table.assign(_all=0, _value=table[measure].astype(float))
+    by_seed = values.groupby([*keys, "seed"], sort=False)["_value"].mean().reset_index()
+    groups = by_seed.groupby(keys, sort=False)["_value"]
+    found = groups.agg(seeds="count", mean="mean", error="sem").reset_index()
+    mean, error = found["mean"].to_numpy(), found["error"].to_numpy()
+    freedom = np.where(found["seeds"] > 1, found["seeds"] - 1, np.nan)
+    margin = stdtrit(freedom, (1 + confidence) / 2) * error
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = np.where(mean == 0, 0, np.abs(mean) / error)
+    found = found.assign(low=mean - margin, high=mean + margin, p=2 * stdtr(freedom, -t))
+    return found[[*by, "seeds", "mean", "low", "high", "p"]]
+
+
+def pair(table: pd.DataFrame, baseline: str, measure: str, settings: Sequence[str]) -> pd.DataFrame:
+    """Adds `baseline`, its measure for the same setting and seed; NaN where it has no such run."""
+    keys = [*settings, "seed"]
+    own = table[table["strategy"] == baseline]
+    if own.empty:
+        known = ", ".join(table["strategy"].unique()) or "none"
+        raise InputError(f'no complete run has the strategy "{baseline}"; there are {known}')
+    if measure not in table:
+        raise InputError(f'there is no measure "{measure}"; there are {", ".join(table.columns)}')
+    partners = own.groupby(keys, sort=False)[measure].mean()
+    known_values = dict(zip(partners.index.to_frame().itertuples(False), partners, strict=True))
+    return table.assign(
+        baseline=[known_values.get(key, np.nan) for key in table[keys].itertuples(False)]
+    )
+
+
+def compare(
+    table: pd.DataFrame,
+    baseline: str,
+    measure: str = "cost",
+    settings: Sequence[str] = (),
+    by: Sequence[str] | None = None,
+    confidence: float = CONFIDENCE,
+) -> pd.DataFrame:
+    """Each strategy against the baseline, on the runs that share their setting and seed.
+
+    A row for each strategy and each value of `by` (by default, each setting). `difference` is the
+    strategy's measure less the baseline's, and `relative` is that as a share of the baseline's.
+    `p` is the paired t-test's, and `p_holm` corrects it for all the rows.
+    The intervals are not corrected.
+    """
+    keys = [*(settings if by is None else by), "strategy"]
+    pairs = pair(table, baseline, measure, settings).dropna(subset=[measure, "baseline"])
+    pairs = pairs[pairs["strategy"] != baseline]
+    seeds = pairs.groupby([*keys, "seed"], sort=False)[[measure, "baseline"]].mean().reset_index()
+    seeds["difference"] = seeds[measure] - seeds["baseline"]
+    seeds["relative"] = seeds["difference"] / seeds["baseline"].where(seeds["baseline"] != 0)
+    found = intervals(seeds, "difference", keys, confidence).rename(columns={"mean": "difference"})
+    relative = intervals(seeds, "relative", keys, confidence)
+    return found.assign(
+        p_holm=holm(found["p"]),
+        relative=relative["mean"],
+        relative_low=relative["low"],
+        relative_high=relative["high"],
+    )
+
+
+def ranking(
+    table: pd.DataFrame, measure: str = "cost", settings: Sequence[str] = ()
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The strategies from least to greatest, and the runs that decided it.
+
+    Means over different runs do not compare, so only the settings and seeds that all the ranked
+    strategies completed count. One that has too few of them comes last, with `comparable` false and
+    the mean of its own runs. Neither it nor an oracle gets a `rank`.
+    """
+    table = table.dropna(subset=[measure])
+    cell = table.groupby([*settings, "seed"], sort=False).ngroup()
+    cells = {name: set(own) for name, own in cell.groupby(table["strategy"], sort=False)}
+    widest = max(cells.values(), key=len, default=set())
+    shared, ranked = widest, []
+    for name in sorted(cells, key=lambda name: -len(cells[name])):
+        if 2 * len(shared & cells[name]) >= len(widest):
+            shared = shared & cells[name]
+            ranked.append(name)
+    comparable = table["strategy"].isin(ranked)
+    used = table[cell.isin(shared) | ~comparable]
+
+    found = intervals(used, measure, ["strategy"]).drop(columns="p")
+    groups = used.groupby("strategy")
+    found["runs"] = found["strategy"].map(groups.size())
+    found["oracle"] = found["strategy"].map(groups["oracle"].any()).astype(bool)
+    found["comparable"] = found["strategy"].isin(ranked)
+    found = found.sort_values(["comparable", "mean"], ascending=[False, True], kind="stable")
+    competing = found["mean"].where(found["comparable"] & ~found["oracle"])
+    found.insert(0, "rank", competing.rank(method="min").astype("Int64"))
+    return found.reset_index(drop=True), used[used["strategy"].isin(ranked)]
