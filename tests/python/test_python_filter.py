@@ -88,7 +88,7 @@ def test_an_exception_is_an_error_outcome_with_one_traceback(run):
     assert list(answers.values()) == ["EET", "EEE", "EEE", "FTF", "EEE"]
     assert messages.count("ValueError: no days, please") == 1
     assert 'models.py", line 4, in picky' in messages
-    assert "_function.py" not in messages
+    assert "function.py" not in messages
     assert "'NEGATIVE', not True or False" in messages
     assert "Annotate a parameter" in messages
 

@@ -1,5 +1,42 @@
-"""What Python code that runs inside Riffle imports."""
+"""Orderers, monitors, updaters and shedders in Python. See docs/python.md.
 
-from riffle.plugin._user_code import BadInput
+The hooks and the names are those of the C++ SDK. Inside `riffle` this needs no installation.
+"""
 
-__all__ = ["BadInput"]
+from riffle.embedded.user_code import BadInput
+from riffle.plugin._parameters import param, required
+from riffle.plugin._records import (
+    Answer,
+    Column,
+    Evaluation,
+    Outcome,
+    Purpose,
+    SelectivitySource,
+    Signal,
+    SignalKind,
+)
+from riffle.plugin._roles import Monitor, Orderer, Shedder, Updater
+from riffle.plugin._run import Field, Run, Table
+from riffle.plugin._window import Window
+
+__all__ = [
+    "Answer",
+    "BadInput",
+    "Column",
+    "Evaluation",
+    "Field",
+    "Monitor",
+    "Orderer",
+    "Outcome",
+    "Purpose",
+    "Run",
+    "SelectivitySource",
+    "Shedder",
+    "Signal",
+    "SignalKind",
+    "Table",
+    "Updater",
+    "Window",
+    "param",
+    "required",
+]

@@ -370,7 +370,8 @@ enum {
   RIFFLE_ORDERER = 2,
   RIFFLE_MONITOR = 3,
   RIFFLE_UPDATER = 4,
-  RIFFLE_SHEDDER = 5
+  RIFFLE_SHEDDER = 5,
+  RIFFLE_LOADER = 100 /* takes no part in a run: no parameters, create or destroy */
 };
 
 enum {
@@ -423,6 +424,15 @@ typedef struct riffle_library {
   const riffle_descriptor* const* plugins;
   int32_t plugin_count;
 } riffle_library;
+
+/* A loader claims the files with one suffix, and describes each as if it were a library. */
+typedef struct riffle_loader_functions {
+  uint32_t size;
+  const char* suffix; /* with its dot */
+  /* `host` is valid during the call, and has only fail and reads_file. The plugins' hash covers the
+   * file, the loader and what it reads. What is returned lives as long as the process. */
+  const riffle_library* (*load)(const riffle_host* host, const char* path);
+} riffle_loader_functions;
 
 /* The one symbol that a plugin exports. What it returns lives as long as the process. */
 RIFFLE_EXPORT const riffle_library* riffle_plugin_entry(void);

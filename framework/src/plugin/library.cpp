@@ -32,6 +32,36 @@ const char* missing_hook(const riffle_descriptor& plugin) {
   return hooks.item_ends == nullptr ? "item_ends" : nullptr;
 }
 
+Loader read_loader(const riffle_descriptor& descriptor, const std::filesystem::path& path) {
+  Loader loader{{}, path};
+  if (descriptor.functions != nullptr)
+    loader.functions = widened<riffle_loader_functions>(descriptor.functions);
+  if (loader.functions.suffix == nullptr || loader.functions.load == nullptr) {
+    throw InputError(fmt::format(
+        R"({}: a loader lacks "suffix" or "load"; mend it and build it again)", path.string()));
+  }
+  return loader;
+}
+
+LoadedFile read_contents(const riffle_library& contents, const std::filesystem::path& path) {
+  if (contents.abi_version != RIFFLE_ABI_VERSION) {
+    throw InputError(
+        fmt::format("{} has plugin ABI version {}, but this Riffle has version {}; build it "
+                    "against this Riffle's SDK",
+                    path.string(), contents.abi_version, RIFFLE_ABI_VERSION));
+  }
+  LoadedFile loaded;
+  for (int i = 0; i < contents.plugin_count; ++i) {
+    const auto descriptor = widened<riffle_descriptor>(contents.plugins[i]);
+    if (descriptor.role == RIFFLE_LOADER) {
+      loaded.loaders.push_back(read_loader(descriptor, path));
+    } else {
+      loaded.plugins.emplace_back(contents.plugins[i], path);
+    }
+  }
+  return loaded;
+}
+
 }  // namespace
 
 LoadedPlugin::LoadedPlugin(const riffle_descriptor* original, std::filesystem::path path)
@@ -67,11 +97,13 @@ LoadedPlugin::LoadedPlugin(const riffle_descriptor* original, std::filesystem::p
 std::string LoadedPlugin::title() const { return fmt::format("{} \"{}\"", role_name(), name()); }
 
 const std::string& LoadedPlugin::hash() const {
-  if (hash_.empty() && !path.empty()) hash_ = sha256_of_file(path);
-  return hash_;
+  if (!hash_.empty() || path.empty()) return hash_;
+  std::string hashes = sha256_of_file(path);
+  for (const std::filesystem::path& part : also_made_of) hashes += sha256_of_file(part);
+  return hash_ = also_made_of.empty() ? hashes : sha256(hashes);
 }
 
-std::vector<LoadedPlugin> load_library(const std::filesystem::path& path) {
+LoadedFile load_library(const std::filesystem::path& path) {
   namespace dll = boost::dll;
   const auto refusal = [&](const std::string& fault) {
     return InputError(fmt::format("{} {}", path.string(), fault));
@@ -93,16 +125,33 @@ std::vector<LoadedPlugin> load_library(const std::filesystem::path& path) {
   const riffle_library* contents = library.get<const riffle_library*()>("riffle_plugin_entry")();
   if (contents == nullptr)
     throw refusal("failed to describe itself; see that declare() does not throw");
-  if (contents->abi_version != RIFFLE_ABI_VERSION) {
-    throw refusal(
-        fmt::format("has plugin ABI version {}, but this Riffle has version {}; build it "
-                    "against this Riffle's SDK",
-                    contents->abi_version, RIFFLE_ABI_VERSION));
+  return read_contents(*contents, path);
+}
+
+LoadedFile load_through(const Loader& loader, const std::filesystem::path& path) {
+  struct Report {
+    std::vector<std::filesystem::path> files;
+    std::string fault;
+  } report{{loader.path}, ""};
+  riffle_host host{};
+  host.size = sizeof host;
+  host.context = &report;
+  host.fail = [](void* context, std::int32_t, const char* message, const char*) {
+    static_cast<Report*>(context)->fault = message != nullptr ? message : "";
+  };
+  host.reads_file = [](void* context, const char* file) {
+    if (file != nullptr) static_cast<Report*>(context)->files.emplace_back(file);
+  };
+
+  const riffle_library* contents = loader.functions.load(&host, path.c_str());
+  if (!report.fault.empty()) throw InputError(report.fault);
+  if (contents == nullptr) {
+    throw InputError(fmt::format("the loader {} did not describe {}, and gave no reason; mend it",
+                                 loader.path.string(), path.string()));
   }
-  std::vector<LoadedPlugin> plugins;
-  plugins.reserve(contents->plugin_count);
-  for (int i = 0; i < contents->plugin_count; ++i) plugins.emplace_back(contents->plugins[i], path);
-  return plugins;
+  LoadedFile loaded = read_contents(*contents, path);
+  for (LoadedPlugin& plugin : loaded.plugins) plugin.also_made_of = report.files;
+  return loaded;
 }
 
 }  // namespace riffle::host

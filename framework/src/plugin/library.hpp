@@ -1,4 +1,4 @@
-// Loads one plugin library and checks what it says about itself.
+// Loads one plugin file and checks what it says about itself.
 #pragma once
 
 #include <riffle/abi.h>
@@ -37,19 +37,33 @@ struct LoadedPlugin {
   bool is_oracle() const { return (descriptor.flags & RIFFLE_ORACLE) != 0; }
   /// `monitor "NAME"`
   std::string title() const;
-  /// Of its file; empty for a plugin that is linked into the program.
+  /// Of its file and of `also_made_of`; empty for a plugin that is linked into the program.
   const std::string& hash() const;
 
   const riffle_descriptor* original;
   riffle_descriptor descriptor;
   std::vector<riffle_param> params;
   std::filesystem::path path;
+  /// If a loader described it: the loader, and the files that the loader read.
+  std::vector<std::filesystem::path> also_made_of;
 
  private:
   mutable std::string hash_;
 };
 
+/// Describes the plugin files of one suffix, which are not libraries.
+struct Loader {
+  riffle_loader_functions functions;
+  std::filesystem::path path;
+};
+
+struct LoadedFile {
+  std::vector<LoadedPlugin> plugins;
+  std::vector<Loader> loaders;
+};
+
 /// The library is never unloaded: an exception that outlived it would crash the host.
-std::vector<LoadedPlugin> load_library(const std::filesystem::path& path);
+LoadedFile load_library(const std::filesystem::path& path);
+LoadedFile load_through(const Loader& loader, const std::filesystem::path& path);
 
 }  // namespace riffle::host

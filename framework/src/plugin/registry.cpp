@@ -16,6 +16,13 @@ fs::path role_folder(const fs::path& folder, int role) {
   return folder / (std::string(kRoleNames.at(role)) + "s");
 }
 
+void add_libraries(const fs::path& folder, std::set<fs::path>& libraries) {
+  if (!fs::is_directory(folder)) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".so") libraries.insert(entry.path());
+  }
+}
+
 }  // namespace
 
 bool names_a_file(const std::string& plugin) {
@@ -58,21 +65,40 @@ const std::vector<const LoadedPlugin*>& Registry::load(const fs::path& file) {
     throw InputError(
         fmt::format("there is no plugin file {}; build it or correct the path", path.string()));
   }
+  LoadedFile contents = read_file(path);
+  loaders_.insert(loaders_.end(), contents.loaders.begin(), contents.loaders.end());
   std::vector<const LoadedPlugin*> loaded;
-  for (LoadedPlugin& plugin : load_library(path)) {
+  loaded.reserve(contents.plugins.size());
+  for (LoadedPlugin& plugin : contents.plugins) {
     loaded.push_back(&plugins_.emplace_back(std::move(plugin)));
   }
   return files_[path] = std::move(loaded);
 }
 
+LoadedFile Registry::read_file(const fs::path& path) {
+  if (path.extension() == ".so") return load_library(path);
+  while (folders_searched_for_loaders_ < folders_.size()) {
+    std::set<fs::path> libraries;
+    add_libraries(folders_[folders_searched_for_loaders_++] / "loaders", libraries);
+    for (const fs::path& library : libraries) load(library);
+  }
+  for (const Loader& loader : loaders_) {
+    if (path.extension() == loader.functions.suffix) return load_through(loader, path);
+  }
+  try {
+    return load_library(path);  // such as NAME.so.1
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format(R"({}. If it is no library: no loader for "{}" files is installed)",
+                    error.what(), path.extension().string()));
+  }
+}
+
 void Registry::load_folder(const fs::path& folder) {
   std::set<fs::path> libraries;
-  for (int role = -1; role < std::ssize(kRoleNames); ++role) {
-    const fs::path place = role < 0 ? folder : role_folder(folder, role);
-    if (!fs::is_directory(place)) continue;
-    for (const fs::directory_entry& entry : fs::directory_iterator(place)) {
-      if (entry.path().extension() == ".so") libraries.insert(entry.path());
-    }
+  add_libraries(folder, libraries);
+  for (int role = 0; role < std::ssize(kRoleNames); ++role) {
+    add_libraries(role_folder(folder, role), libraries);
   }
   for (const fs::path& library : libraries) {
     for (const LoadedPlugin* plugin : load(library)) {

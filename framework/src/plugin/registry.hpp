@@ -24,10 +24,10 @@ class Registry {
   /// A plugin that is linked into the program. The descriptor must outlive the registry.
   void add(const riffle_descriptor* descriptor);
 
-  /// `name` may also be the path of a library, relative to where it was written.
+  /// `name` may also be the path of a file, relative to where it was written.
   const LoadedPlugin& require(int role, const std::string& name, const Location& where);
   const LoadedPlugin* find(int role, const std::string& name);
-  /// The plugins of one file.
+  /// The plugins of one file: a library, or a file whose suffix a loader claims.
   const std::vector<const LoadedPlugin*>& load(const std::filesystem::path& file);
   /// By role, then name. A plugin that an earlier folder hides is left out.
   std::vector<const LoadedPlugin*> all();
@@ -38,9 +38,12 @@ class Registry {
 
  private:
   void load_folder(const std::filesystem::path& folder);
+  LoadedFile read_file(const std::filesystem::path& path);
 
   std::vector<std::filesystem::path> folders_;
   std::deque<LoadedPlugin> plugins_;
+  std::vector<Loader> loaders_;
+  std::size_t folders_searched_for_loaders_ = 0;
   std::map<std::filesystem::path, std::vector<const LoadedPlugin*>> files_;
   std::map<std::pair<int, std::string>, const LoadedPlugin*> by_name_;
 };

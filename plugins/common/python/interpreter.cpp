@@ -56,7 +56,7 @@ void initialise() {
   PyConfig_InitPythonConfig(&config);
   config.install_signal_handlers = 0;
   config.configure_c_stdio = 0;
-  config.site_import = 0;    // _boot.py chooses the packages
+  config.site_import = 0;    // boot.py chooses the packages
   config.use_hash_seed = 1;  // so that sets iterate alike in every run
   config.hash_seed = 0;
   check(PyConfig_SetBytesString(&config, &config.home, home.c_str()));
@@ -101,7 +101,7 @@ Scope::~Scope() {
 }
 
 Object import(const char* name) {
-  static constexpr const char* kBoot = "python/riffle/plugin/_boot.py";
+  static constexpr const char* kBoot = "python/riffle/embedded/boot.py";
   static bool booted = false;
   if (!booted) {
     const fs::path script = folder_above(library_with(&booted), kBoot) / kBoot;

@@ -7,9 +7,9 @@
 namespace riffle::python {
 namespace {
 
-/// Of riffle.plugin._user_code, which the interpreter imports as it starts.
+/// Of riffle.embedded.user_code, which the interpreter imports as it starts.
 Object helper(const char* name) {
-  return Object::take(PyImport_ImportModule("riffle.plugin._user_code")).attribute(name);
+  return Object::take(PyImport_ImportModule("riffle.embedded.user_code")).attribute(name);
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ void throw_pending() {
   const Object error = Object::take(raw);
 
   // Through the bare API, since a failure here must not come back here.
-  PyObject* helpers = PyDict_GetItemString(PyImport_GetModuleDict(), "riffle.plugin._user_code");
+  PyObject* helpers = PyDict_GetItemString(PyImport_GetModuleDict(), "riffle.embedded.user_code");
   PyObject* explained =
       helpers == nullptr ? nullptr : PyObject_CallMethod(helpers, "explain", "O", raw);
   if (explained == nullptr) {

@@ -1,5 +1,5 @@
 // A user's Python function as a filter or a feature. This file carries values across; which fields
-// a function gets, and as what, is in riffle/plugin/_function.py.
+// a function gets, and as what, is in riffle/embedded/function.py.
 #include <common/python/interpreter.hpp>
 #include <riffle/filter.hpp>
 #include <vector>
@@ -24,7 +24,7 @@ class PythonFilter : public Filter {
 
   void open(FieldContext& context) override {
     const python::Scope scope;
-    function_ = python::import("riffle.plugin._function")
+    function_ = python::import("riffle.embedded.function")
                     .attribute("Function")(context.label(), target_, folder_, setup_,
                                            python::to_tuple(context.column_names()));
     const Object files = function_.attribute("files");

@@ -12,7 +12,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import CodeType, ModuleType
 
-# Where the standard library ends in sys.path. _boot.py sets it.
+OWN_FOLDERS = [Path(__file__).parent, Path(__file__).parent.with_name("plugin")]
+
+# Where the standard library ends in sys.path. boot.py sets it.
 packages_start = 0
 
 
@@ -110,7 +112,7 @@ def explain(error: BaseException) -> tuple[str, str | None]:
     if isinstance(error, BadInput):
         return _encodable(str(error)), str(error.parameter)
     report = traceback.TracebackException.from_exception(error)
-    ours = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen ")
+    ours = (*map(str, OWN_FOLDERS), str(Path(importlib.__file__).parent), "<frozen ")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     text = "".join(report.format()).rstrip()
     if isinstance(error, ModuleNotFoundError):

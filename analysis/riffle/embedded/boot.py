@@ -18,7 +18,9 @@ def register_package() -> None:
     package = importlib.util.module_from_spec(spec)
 
     def initialise(name: str) -> object:
-        if name == "plugin" or (name.startswith("__") and name not in ("__all__", "__version__")):
+        if name in ("embedded", "plugin") or (
+            name.startswith("__") and name not in ("__all__", "__version__")
+        ):
             raise AttributeError(name)
         assert spec.loader is not None
         del vars(package)["__getattr__"]
@@ -34,7 +36,7 @@ def use_environment(folder: Path) -> None:
     import json
     import subprocess
 
-    from riffle.plugin._user_code import BadInput
+    from riffle.embedded.user_code import BadInput
 
     ours = "{}.{}".format(*sys.version_info)
     remedy = (
@@ -75,7 +77,7 @@ def follow_links_to_libraries() -> None:
 sys.stdout = sys.stderr
 if "riffle" not in sys.modules:
     register_package()
-if not (user_code := importlib.import_module("riffle.plugin._user_code")).packages_start:
+if not (user_code := importlib.import_module("riffle.embedded.user_code")).packages_start:
     end_of_standard_library = len(sys.path)
     if chosen := os.environ.get("RIFFLE_PYTHON_ENV"):
         use_environment(Path(chosen).expanduser().absolute())

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from riffle.plugin import _user_code, _values
-from riffle.plugin._user_code import BadInput
+from riffle.embedded import user_code, values
+from riffle.embedded.user_code import BadInput
 
 WHOLE_ITEM = "item"
 
@@ -40,7 +40,7 @@ class Function:
             raise BadInput(f'"{target}" is not FILE:FUNCTION, such as models:is_positive', "python")
         self._label, self._setup, self._columns = label, setup, columns
         self._file, self._folder = _locate(module, Path(folder))
-        self.files = _user_code.sources(self._file, self._folder)
+        self.files = user_code.sources(self._file, self._folder)
         if setup:
             self._parameters(setup, "setup")
 
@@ -54,25 +54,25 @@ class Function:
             self.fields += columns
 
     def start(self) -> None:
-        module = _user_code.load(self._file, self._folder)
+        module = user_code.load(self._file, self._folder)
         if self._setup:
             try:
                 _call_once(getattr(module, self._setup))
             except Exception as error:
-                shown = _user_code.explain(error)[0]
+                shown = user_code.explain(error)[0]
                 raise BadInput(f"{self._setup}() failed:\n{shown}", "setup") from None
         self._function = getattr(module, self._name)
         declared = inspect.signature(self._function).parameters
         for argument in self._arguments:
             if argument.name in declared:
                 annotation = declared[argument.name].annotation
-                argument.convert, argument.takes_none = _values.reader(annotation, vars(module))
+                argument.convert, argument.takes_none = values.reader(annotation, vars(module))
 
     def evaluate(self, cells: Sequence[Any]) -> bool:
-        return _values.as_outcome(self._call(cells))
+        return values.as_outcome(self._call(cells))
 
     def compute(self, cells: Sequence[Any]) -> object:
-        value, is_collection = _values.as_feature(self._call(cells))
+        value, is_collection = values.as_feature(self._call(cells))
         (_collections.add if is_collection else _collections.discard)(self._label)
         return value
 
@@ -94,13 +94,13 @@ class Function:
             return self._function(*positional, **named)
         except TypeError as error:
             if "'str'" in str(error):
-                error.add_note(_values.TEXT_HINT)
+                error.add_note(values.TEXT_HINT)
             raise
 
     def _read(self, argument: Argument, field: int, cells: Sequence[Any]) -> object:
         value, name, convert = cells[field], self.fields[field], argument.convert
         if convert is None and name in _collections and name not in self._columns:
-            convert = _values.from_json
+            convert = values.from_json
         if value is None or convert is None:
             return value
         try:
@@ -126,11 +126,11 @@ class Function:
 
     def _parameters(self, name: str, given_as: str) -> list[inspect.Parameter]:
         """From the source if it has a `def` of that name; otherwise the file has to be run."""
-        body = _user_code.parse(self._file).body
+        body = user_code.parse(self._file).body
         written = {node.name: node.args for node in body if isinstance(node, ast.FunctionDef)}
         if name in written:
             return _written_parameters(written[name])
-        function = getattr(_user_code.load(self._file, self._folder), name, None)
+        function = getattr(user_code.load(self._file, self._folder), name, None)
         if not callable(function):
             close = difflib.get_close_matches(name, written, 1)
             remedy = f'did you mean "{close[0]}"?' if close else "define it there"

@@ -1,0 +1,52 @@
+// The bridge to orderers, monitors, updaters and shedders written in Python. It claims the suffix
+// .py, and describes such a file's classes to the host as if they came from a library.
+#include <common/python/interpreter.hpp>
+#include <riffle/plugin.hpp>
+
+#include "described_class.hpp"
+
+namespace {
+
+using namespace riffle;
+
+struct LoadedFile {
+  std::deque<python::DescribedClass> classes;
+  std::vector<const riffle_descriptor*> descriptors;
+  riffle_library library{};
+};
+
+const riffle_library* load(const riffle_host* host, const char* path) {
+  return detail::guarded(host, [&]() -> const riffle_library* {
+    const python::Scope scope;
+    const python::Object found = python::import("riffle.embedded.bridge").attribute("load")(path);
+    const python::Object sources = found.attribute("sources");
+    for (int i = 0; i < sources.size(); ++i)
+      host->reads_file(host->context, sources[i].text().data());
+
+    // Never destroyed: that would touch Python as the process exits.
+    static auto& files = *new std::deque<LoadedFile>;
+    LoadedFile& file = files.emplace_back();
+    const python::Object plugins = found.attribute("plugins");
+    for (int i = 0; i < plugins.size(); ++i) {
+      file.descriptors.push_back(file.classes.emplace_back(plugins[i]).descriptor());
+    }
+    file.library = {RIFFLE_ABI_VERSION, sizeof file.library, file.descriptors.data(),
+                    static_cast<std::int32_t>(file.descriptors.size())};
+    return &file.library;
+  });
+}
+
+std::shared_ptr<detail::Description> describe_loader() {
+  static constexpr riffle_loader_functions kFunctions{sizeof kFunctions, ".py", load};
+  auto description = std::make_shared<detail::Description>();
+  description->name = "python";
+  description->declaration.summary = "Loads plugins written in Python";
+  description->publish();
+  description->raw.role = RIFFLE_LOADER;
+  description->raw.functions = &kFunctions;
+  return description;
+}
+
+}  // namespace
+
+RIFFLE_PLUGINS(describe_loader())
