@@ -1,0 +1,104 @@
+"""The Dask client behind `riffle batch --scheduler ADDRESS`.
+
+Each line of standard input is a job, as a JSON string. A worker hands it to the given command, and
+the job is answered on standard output with `answer = [INDEX, ERROR, PRINTED]`. The functions travel
+by value, so workers need Dask and the program, but not this package.
+"""
+
+import argparse
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+from typing import Any
+
+BAD_INPUT = 2
+TRY_AGAIN = 75
+RETRIES = 3
+CONNECT_SECONDS = 10
+WATCH_SECONDS = 0.2
+
+
+def is_cancelled() -> bool:
+    """Dask cannot stop a task that has begun, so the task must notice by itself."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    return task is None or task.state == "cancelled"
+
+
+def run_job(job: str, command: list[str]) -> tuple[str, str]:
+    """On a worker: the run's error, which is empty if it finished, and what it printed."""
+    with tempfile.TemporaryFile() as source:
+        source.write(job.encode())
+        source.seek(0)
+        child = subprocess.Popen(
+            command,
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+    while True:
+        try:
+            error, printed = child.communicate(timeout=WATCH_SECONDS)
+            break
+        except subprocess.TimeoutExpired:
+            if is_cancelled():
+                child.terminate()
+    if child.returncode != 0 and (child.returncode == TRY_AGAIN or not error):
+        raise RuntimeError(error or f"{command[0]} ended with status {child.returncode}: {printed}")
+    return error, printed
+
+
+def answer(index: int, error: str, printed: str) -> None:
+    # This is TOML too, once the one control character that JSON leaves bare is escaped.
+    fields = json.dumps([index, error, printed], ensure_ascii=False).replace("\x7f", "\\u007f")
+    sys.stdout.buffer.write(f"answer = {fields}\n".encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def run_jobs(client: Any, jobs: list[str], command: list[str]) -> None:
+    from distributed import as_completed
+
+    futures = client.map(run_job, jobs, command=command, pure=False, retries=RETRIES)
+    indices = {future.key: index for index, future in enumerate(futures)}
+    for future in as_completed(futures):
+        if future.status == "error":
+            answer(indices[future.key], f"the cluster could not run it: {future.exception()}", "")
+        elif future.status == "cancelled":
+            sys.exit("the scheduler was lost; repeat the command to do the rest")
+        else:
+            answer(indices[future.key], *future.result())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("address")
+    parser.add_argument("command", nargs="+")
+    arguments = parser.parse_args()
+    jobs = [json.loads(line) for line in sys.stdin.buffer]
+    # Leaving by an exception closes the client, and that cancels its jobs.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+
+    try:
+        from distributed import Client
+
+        client = Client(arguments.address, timeout=CONNECT_SECONDS)
+    except ImportError:
+        fault = f"{sys.executable} lacks Dask; install `distributed`, or set RIFFLE_PYTHON"
+    except (OSError, ValueError) as error:
+        fault = f"no Dask scheduler answers at {arguments.address} ({error}); check the address"
+    else:
+        with client:
+            run_jobs(client, jobs, arguments.command)
+        return 0
+    print(fault, file=sys.stderr)
+    return BAD_INPUT
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,60 @@
+#include "batch/child.hpp"
+
+#include "batch/folder.hpp"
+#include "experiment/toml_reader.hpp"
+#include "run/logged_run.hpp"
+#include "support/file_hashes.hpp"
+#include "support/installation.hpp"
+
+namespace riffle::host {
+namespace {
+
+/// The lines of a text that users never see would only mislead them.
+void forget_locations(Node& node) {
+  node.where = {};
+  for (Node& child : node.children) forget_locations(child);
+}
+
+/// Not Registry::standard: a worker's RIFFLE_PLUGIN_PATH need not be the batch's.
+Registry registry_of(const Job& job) {
+  return {{job.plugin_path.begin(), job.plugin_path.end()}, library_folder() / "plugins"};
+}
+
+Experiment experiment_of(const Job& job, Registry& registry) {
+  Node file = parse_toml(job.config, {"the resolved experiment", "/"});
+  forget_locations(file);
+  return resolve_experiment(std::move(file), {}, registry);
+}
+
+}  // namespace
+
+Dependencies check_job(const Job& job, const WarningHandler& warn) {
+  Registry registry = registry_of(job);
+  return Dependencies::of(PreparedRun(experiment_of(job, registry), warn));
+}
+
+void run_job(const Job& job, const WarningHandler& warn, const std::atomic<bool>& stop) {
+  adopt_hash_records(job.hash_records);
+  Registry registry = registry_of(job);
+  PreparedRun run(experiment_of(job, registry), warn);
+  const Dependencies dependencies = Dependencies::of(run);
+  const std::string config = config_without_seed(run.experiment());
+  const auto require_unchanged = [&] {
+    if (run_id(config, run.experiment().seed, dependencies.digest()) == job.id) return;
+    throw std::runtime_error(
+        "a plugin or an input has changed since the batch began; repeat the command");
+  };
+  require_unchanged();
+
+  const BatchFolder folder(job.folder);
+  const std::filesystem::path partial = folder.new_partial_log(job.name);
+  {
+    LogWriter log(partial, run);
+    if (run_into_log(run, log, {}, stop) != Ending::Complete)
+      throw std::runtime_error("the run was interrupted");
+  }
+  require_unchanged();
+  folder.publish(partial, job.name);
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,51 @@
+// The layout of a batch's folder, and every change to it. A file appears whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+namespace riffle::host {
+
+class BatchFolder {
+ public:
+  using Path = std::filesystem::path;
+
+  explicit BatchFolder(Path root) : root_(std::move(root)) {}
+
+  const Path& root() const { return root_; }
+  Path manifest() const { return root_ / "batch.json"; }
+  Path lock_file() const { return root_ / ".lock"; }
+  Path hash_records() const { return root_ / ".input-hashes"; }
+  static Path relative_log(const std::string& name) { return Path("runs") / (name + ".h5"); }
+  Path log(const std::string& name) const { return root_ / relative_log(name); }
+  Path failure(const std::string& id) const { return root_ / "failed" / (id + ".json"); }
+  Path stale_folder() const { return root_ / "stale"; }
+  Path stale_log(const std::string& name) const { return stale_folder() / (name + ".h5.stale"); }
+  Path partial_folder() const { return root_ / "partial"; }
+
+  /// Refuses a file, and a folder that holds someone else's logs or batch.json.
+  void check_usable() const;
+  void create() const;
+
+  /// A name that no other process will choose. It removes those of the run's earlier attempts.
+  Path new_partial_log(const std::string& name) const;
+  void publish(const Path& partial, const std::string& name) const;
+
+  /// The names of the logs in runs/ that some batch made.
+  std::set<std::string> log_names() const;
+  void set_aside(const std::string& name) const;
+  /// Brings back a log that was set aside, if there is one.
+  bool restore(const std::string& name) const;
+  /// Removes the failures and partial logs of all other runs.
+  void keep_only_attempts_of(const std::set<std::string>& ids) const;
+
+ private:
+  Path root_;
+};
+
+/// Empty if it cannot be read.
+std::string read_file(const std::filesystem::path& path);
+void replace_file(const std::filesystem::path& path, const std::string& contents);
+
+}  // namespace riffle::host

@@ -1,0 +1,110 @@
+#include "batch/manifest.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "batch/results.hpp"
+
+namespace riffle::host {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Node& node) {
+  if (node.is(Node::Kind::Bool)) return node.integer != 0;
+  if (node.is(Node::Kind::Integer)) return node.integer;
+  // JSON has no infinity.
+  if (node.is(Node::Kind::Real))
+    return std::isfinite(node.real) ? Json(node.real) : Json(node.to_inline());
+  if (node.is(Node::Kind::Text)) return node.text;
+  Json json = node.is(Node::Kind::List) ? Json::array() : Json::object();
+  for (const Node& child : node.children)
+    (json.is_array() ? json.emplace_back() : json[child.key]) = to_json(child);
+  return json;
+}
+
+Json values_of(const Matrix& matrix, const Coordinates& cell) {
+  Json values = Json::object();
+  for (std::size_t a = 0; a < cell.size(); ++a)
+    values[matrix.axes()[a].key] = to_json(matrix.axes()[a].values[cell[a]]);
+  return values;
+}
+
+std::string dumped(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json manifest_of(const Plan& plan, const std::filesystem::path& experiment) {
+  Json axes = Json::array();
+  for (const Axis& axis : plan.matrix().axes()) axes.push_back(axis.key);
+  Json cells = Json::array();
+  for (const Plan::Cell& cell : plan.cells()) {
+    const Plan::Run& run = plan.runs()[cell.run];
+    cells.push_back({{"id", run.id},
+                     {"values", values_of(plan.matrix(), cell.at)},
+                     {"log", BatchFolder::relative_log(run.name).string()}});
+  }
+  return {{"format", "riffle-batch"},
+          {"format_version", 1},
+          {"experiment", std::filesystem::absolute(experiment).lexically_normal().string()},
+          {"axes", std::move(axes)},
+          {"cells", std::move(cells)}};
+}
+
+void sort_logs(const BatchFolder& folder, const Plan& plan, const WarningHandler& warn) {
+  std::set<std::string> others = folder.log_names();
+  std::set<std::string> unfinished;
+  for (const Plan::Run& run : plan.runs()) {
+    const bool present = others.erase(run.name) > 0;
+    if (read_result(present ? folder.log(run.name) : folder.stale_log(run.name))) {
+      if (!present) folder.restore(run.name);
+      continue;
+    }
+    unfinished.insert(run.id);
+    if (!present) continue;
+    folder.set_aside(run.name);
+    warn(fmt::format("{} is damaged; it was moved to {}, and its run will be done again",
+                     folder.log(run.name).string(), folder.stale_folder().string()));
+  }
+  for (const std::string& name : others) folder.set_aside(name);
+  folder.keep_only_attempts_of(unfinished);
+  if (others.empty()) return;
+  warn(fmt::format(
+      "moved {} to {}, as the matrix, a plugin or an input has changed; undo the change to bring "
+      "them back, or delete that folder to free the space",
+      counted(others.size(), "log"), folder.stale_folder().string()));
+}
+
+}  // namespace
+
+void adopt_folder(const BatchFolder& folder, FolderLocks& locks, const Plan& plan,
+                  const std::filesystem::path& experiment, const WarningHandler& warn) {
+  const Json manifest = manifest_of(plan, experiment);
+  if (locks.enter()) {
+    sort_logs(folder, plan, warn);
+    replace_file(folder.manifest(), dumped(manifest));
+    std::set<std::string> distinct;
+    std::string records;
+    for (const Plan::Setup& setup : plan.setups()) {
+      if (distinct.insert(setup.hash_records).second) records += setup.hash_records;
+    }
+    replace_file(folder.hash_records(), records);
+  } else {
+    const Json theirs = Json::parse(read_file(folder.manifest()), nullptr, false);
+    if (!theirs.contains("cells") || dumped(theirs["cells"]) != dumped(manifest["cells"])) {
+      throw InputError(
+          fmt::format("a batch with other cells, plugins or inputs is at work in {}; wait for it, "
+                      "or name another folder with -o",
+                      folder.root().string()));
+    }
+  }
+  locks.share();
+}
+
+void record_failure(const BatchFolder& folder, const Plan& plan, const Plan::Run& run,
+                    const std::string& error) {
+  const Json values = values_of(plan.matrix(), plan.cells()[run.first_cell].at);
+  replace_file(folder.failure(run.id),
+               dumped({{"id", run.id}, {"values", values}, {"error", error}}));
+}
+
+}  // namespace riffle::host
