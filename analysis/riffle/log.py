@@ -232,7 +232,7 @@ class Log:
         if "signature not found" in str(error):
             return InputError(
                 f"{self.path} is not an HDF5 file, so not a Riffle log; "
-                "name a log that `riffle run` wrote"
+                "if it is the log of a run that was killed, try `riffle recover`"
             )
         problem = "truncated" if "truncated file" in str(error) else f"damaged ({error})"
         return InputError(f"{self.path} is {problem}; copy it again, or repeat the run")

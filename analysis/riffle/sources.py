@@ -57,7 +57,8 @@ def _batch_logs(folder: Path, problems: list[Problem]) -> list[Path]:
                 f"up to {BATCH_VERSION}; use the Riffle that wrote it, or a newer one"
             )
         logs = []
-        for cell in manifest["cells"]:
+        # Cells share a run when an axis does not apply to their strategy.
+        for cell in {cell["log"]: cell for cell in manifest["cells"]}.values():
             if (folder / cell["log"]).is_file():
                 logs.append(folder / cell["log"])
             else:

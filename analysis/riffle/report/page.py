@@ -83,14 +83,15 @@ def compose(runs: Runs, options: Options) -> list[Part]:
 
 
 def _export(parts: list[Part], folder: Path) -> None:
-    taken: Counter[str] = Counter()
+    taken: Counter[tuple[type, str]] = Counter()
     for part in parts:
         for block in (block for section in part.sections for block in section.blocks):
             if not isinstance(block, Table | Plot):
                 continue
             name = re.sub(r"[^a-z0-9]+", "-", (part.prefix + block.name).lower()).strip("-")[:100]
-            taken[name] += 1
-            name += f"_{taken[name]}" if taken[name] > 1 else ""
+            taken[type(block), name] += 1
+            if (count := taken[type(block), name]) > 1:
+                name += f"_{count}"
             if isinstance(block, Table):
                 data = block.shown if block.data is None else block.data
                 export.save(data, folder / f"{name}.csv")

@@ -1,0 +1,165 @@
+"""The page that `riffle report` writes, and what it refuses."""
+
+import base64
+import sys
+import xml.etree.ElementTree as ET
+from html.parser import HTMLParser
+
+import h5py
+import pytest
+import riffle
+from made_logs import make_log
+from riffle.report import sections
+
+SMALL = {"plugin": "synthetic", "items": 600, "filters": 12, "queries": 10, "popularity": (2, 4)}
+ODD = '_<b>&"$\\frac{$ 名'
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.headings, self.rows, self.text = [], [], [], [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+        self.links += [value for name, value in attrs if name in ("src", "href")]
+        if tag == "tr":
+            self.rows.append([])
+
+    def handle_data(self, data):
+        self.text += data
+        if data.strip() and self.tags[-1] == "h3":
+            self.headings.append(data)
+        if data.strip() and self.tags[-1] == "td":
+            self.rows[-1].append(data)
+
+    def figure_texts(self):
+        images = [link.partition(",")[2] for link in self.links if link.startswith("data:")]
+        return {text for i in images for text in ET.fromstring(base64.b64decode(i)).itertext()}
+
+
+def test_a_batch_from_the_command_line(cli, notebook, tmp_path):
+    matrix = {
+        "strategy": ["gt", "na", "a-filada"],
+        "strategy.monitors.wilson.z": [2, 4],
+        "workload.changed": [0, 0.5],
+        "seed": [1, 2],
+    }
+    runs = riffle.batch({"workload": SMALL, "matrix": matrix}, "out", jobs=1)
+    before = [log.path.read_bytes() for log in runs]
+    assert cli("report", "out", "--export", "paper").stdout == "out/report.html\n"
+    assert before == [log.path.read_bytes() for log in runs]
+
+    page = Page(tmp_path / "out/report.html")
+    assert all(link.startswith(("data:", "#")) for link in page.links)
+    assert {"Ranking", "Cost against each axis", "Detection", "Evaluation order"} <= set(
+        page.headings
+    )
+    assert {"workload.changed", "False alarms per 1,000 items", "truth"} <= page.figure_texts()
+    totals = []
+    for log in runs.where(strategy="gt"):
+        with h5py.File(log.path) as file:
+            totals.append(file["items/cost"][:].mean())
+    rank, _, count, cost, *_ = next(row for row in page.rows if row[1:2] == ["gt (oracle)"])
+    assert (rank, count) == ("\N{EN DASH}", "4")
+    assert float(cost.split()[0]) == pytest.approx(sum(totals) / 4, rel=1e-3)
+    assert (tmp_path / "paper/ranking.pdf").read_bytes().startswith(b"%PDF")
+    assert {path.suffix for path in tmp_path.glob("paper/ranking.*")} == {
+        ".csv",
+        ".tex",
+        ".pdf",
+        ".svg",
+    }
+
+
+def test_names_stay_text_in_the_page_and_in_its_figures(notebook, tmp_path):
+    (tmp_path / "rows.csv").write_text("x\n" + "1\n2\n" * 20)
+    experiment = {
+        "window": 10,
+        "workload": {"plugin": "table", "path": "rows.csv"},
+        "filters": {ODD: {"test": "x < 2", "cost": 1}},
+        "queries": {ODD: [ODD]},
+    }
+    logs = [riffle.run(experiment | {"strategy": {"name": name}}) for name in ("plain", ODD)]
+    page = Page(riffle.open_runs(logs).report("r.html", title=f"</title><script>{ODD}"))
+    assert not {"script", "b"} & set(page.tags)
+    assert any(ODD in row for row in page.rows)
+    assert ODD in page.figure_texts()
+
+
+def test_a_failed_run_says_so_and_shows_its_plugins_metrics(cli, notebook, build, tmp_path):
+    experiment = {"workload": SMALL, "strategy": {"monitors": [{"plugin": "thrower"}]}}
+    with pytest.raises(riffle.RunError, match="out of ideas"):
+        riffle.run(experiment, "a.h5", plugin_path=build / "tests/fixtures")
+    assert "not complete" in cli("report", "a.h5").stderr
+    page = Page(tmp_path / "a.html")
+    assert "only its first 250 items" in page.text and "out of ideas" in page.text
+    assert "thrower/spent" in page.text and "Ranking" not in page.headings
+
+
+@pytest.mark.parametrize("change", [{"items": 0}, {"items": 1, "filters": 1, "cost": (0, 0)}])
+def test_runs_with_next_to_nothing_in_them(notebook, change):
+    experiment = {
+        "workload": SMALL | change,
+        "matrix": {"strategy": ["gt", "filada"], "window": [8, 9]},
+    }
+    assert "4 complete runs" in Page(riffle.batch(experiment, jobs=1).report("r.html")).text
+
+
+def test_a_new_file_is_a_new_section(tmp_path, monkeypatch):
+    (tmp_path / "extra.py").write_text(
+        "from riffle.report.blocks import Text\n"
+        "TITLE, ORDER = 'Extra', 1\n"
+        "def of_run(log, options):\n"
+        "    yield Text(f'extra for {log.items}')\n"
+    )
+    monkeypatch.setattr(sections, "__path__", [*sections.__path__, str(tmp_path)])
+    page = Page(riffle.open_runs(make_log(tmp_path / "a.h5")).report(tmp_path / "r.html"))
+    del sys.modules["riffle.report.sections.extra"]
+    assert page.headings[:2] == ["Overview", "Extra"] and "extra for 10" in page.text
+
+
+def test_files_that_are_no_sound_logs_are_named(tmp_path):
+    whole = make_log(tmp_path / "whole.h5").read_bytes()
+    (tmp_path / "cut.h5").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "text.h5").write_text("item,cost\n")
+    (tmp_path / "empty").mkdir()
+    h5py.File(tmp_path / "other.h5", "w").close()
+    make_log(tmp_path / "newer.h5", format_version=2)
+    make_log(tmp_path / "trace.h5", format="riffle-trace")
+    for name, message in {
+        "cut.h5": "is truncated",
+        "text.h5": "is not an HDF5 file",
+        "other.h5": "not a Riffle log",
+        "newer.h5": "has format_version 2",
+        "trace.h5": '"riffle-trace"',
+        "absent.h5": "does not exist",
+        "empty": "holds no log",
+    }.items():
+        with pytest.raises(riffle.InputError, match=f"{name} .*{message}|{name} {message}"):
+            riffle.open_runs(tmp_path / name)
+    runs = riffle.open_runs(tmp_path, skip_unreadable=True)
+    assert (len(runs), [p.status for p in runs.problems]) == (1, ["unreadable"] * 5)
+
+
+def test_bad_input_has_status_2_and_costs_no_file(cli, tmp_path):
+    whole = make_log(tmp_path / "a.h5").read_bytes()
+    (tmp_path / "cut.h5").write_bytes(whole[:2000])
+    refusal = cli("report", ".", status=2).stderr
+    assert refusal.count("\n") == 1 and "cut.h5 is truncated" in refusal
+    assert "--skip-unreadable" in refusal
+
+    (tmp_path / "notes.html").write_text("mine")
+    runs = riffle.open_runs(tmp_path / "a.h5")
+    for name, options, message in [
+        ("a.h5", {"force": True}, "cannot be the report"),
+        ("notes.html", {}, "is not a report"),
+        ("notes.html/r.html", {}, "is not a folder"),
+        ("r.html", {"baseline": "best"}, "there are mine"),
+        ("r.html", {"horizon": -1}, "at least 0"),
+    ]:
+        with pytest.raises(riffle.InputError, match=message):
+            runs.report(tmp_path / name, **options)
+    assert (tmp_path / "a.h5").read_bytes() == whole
+    assert (tmp_path / "notes.html").read_text() == "mine"
