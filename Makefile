@@ -15,7 +15,8 @@ $(BUILD)/build.ninja: pixi.toml
 	@touch $@
 
 demo: build
-	@$(ENV) python scripts/demo.py $(RIFFLE) results/demo
+	@$(RIFFLE) batch experiments/demo.toml -o results/demo -j $(JOBS)
+	@$(RIFFLE) report results/demo --title "The strategies on a drifting stream"
 
 test: check lint
 
