@@ -304,3 +304,21 @@ def test_the_hash_covers_the_file_its_neighbours_and_the_bridge(run, build, tmp_
 def test_a_file_that_no_loader_claims(cli, tmp_path):
     (tmp_path / "mine.lua").write_text("return {}")
     assert 'no loader for ".lua" files' in cli("plugins", "mine.lua", status=2).stderr
+
+
+def test_a_batch_repeats_only_the_runs_that_an_edit_affects(cli, run, tmp_path):
+    run('orderer = "mine.py"', "print('imported')\n" + ORDERER + "return run.ready[0]", TABLE)
+    with (tmp_path / "case" / "case.toml").open("a") as experiment:
+        experiment.write('[matrix]\n"strategy.orderer.plugin" = ["mine.py", "edge-greedy"]\n')
+
+    def logs_after_editing(name):
+        with (tmp_path / "case" / name).open("a") as file:
+            file.write("\n# edited")
+        cli("batch", "case/case.toml", "-o", "out")
+        cells = json.loads((tmp_path / "out" / "batch.json").read_text())["cells"]
+        assert all((tmp_path / "out" / cell["log"]).exists() for cell in cells)
+        return np.array([cell["log"] for cell in cells])
+
+    logs = [logs_after_editing(name) for name in ("case.toml", "case.toml", "mine.py", "words.py")]
+    repeated = [(before != after).tolist() for before, after in itertools.pairwise(logs)]
+    assert repeated == [[False, False], [True, False], [True, True]]

@@ -11,24 +11,11 @@ PACKAGE = Path(__file__).parent.parent
 
 
 def register_package() -> None:
-    """Makes `riffle` importable, but runs its __init__ only once a name in it is asked for: the
-    user's environment may lack the analysis packages."""
+    """The `riffle` that came with this plugin, whichever other one is installed."""
     spec = importlib.util.spec_from_file_location("riffle", PACKAGE / "__init__.py")
-    assert spec is not None
-    package = importlib.util.module_from_spec(spec)
-
-    def initialise(name: str) -> object:
-        if name in ("embedded", "plugin") or (
-            name.startswith("__") and name not in ("__all__", "__version__")
-        ):
-            raise AttributeError(name)
-        assert spec.loader is not None
-        del vars(package)["__getattr__"]
-        spec.loader.exec_module(package)
-        return getattr(package, name)
-
-    vars(package)["__getattr__"] = initialise
-    sys.modules["riffle"] = package
+    assert spec is not None and spec.loader is not None
+    sys.modules["riffle"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["riffle"])
 
 
 def use_environment(folder: Path) -> None:

@@ -60,20 +60,21 @@ class Calls {
   /// `call` takes the context, and then arguments of the given types.
   template <class... Arguments, class Call>
   void add(const char* name, Call call) {
-    const Object function = function_of([weak = context_, call](const Object& given) mutable {
-      const std::shared_ptr<Context> context = weak.lock();
-      if (!context) throw std::logic_error("this run has ended");
-      const auto all = [&]<std::size_t... Place>(std::index_sequence<Place...>) {
-        return std::tuple<Context&, Arguments...>(*context,
-                                                  from_python<Arguments>(given[Place])...);
-      }(std::index_sequence_for<Arguments...>());
-      if constexpr (std::is_void_v<std::invoke_result_t<Call&, Context&, Arguments...>>) {
-        std::apply(call, all);
-        return Object();
-      } else {
-        return to_python(std::apply(call, all));
-      }
-    });
+    const Object function =
+        function_of([weak = context_, call = std::move(call)](const Object& given) mutable {
+          const std::shared_ptr<Context> context = weak.lock();
+          if (!context) throw std::logic_error("this run has ended");
+          const auto all = [&]<std::size_t... Place>(std::index_sequence<Place...>) {
+            return std::tuple<Context&, Arguments...>(*context,
+                                                      from_python<Arguments>(given[Place])...);
+          }(std::index_sequence_for<Arguments...>());
+          if constexpr (std::is_void_v<std::invoke_result_t<Call&, Context&, Arguments...>>) {
+            std::apply(call, all);
+            return Object();
+          } else {
+            return to_python(std::apply(call, all));
+          }
+        });
     if (PyObject_SetAttrString(names_.raw(), name, function.raw()) != 0) throw_pending();
   }
 
