@@ -66,7 +66,7 @@ def run_jobs(client: Any, jobs: list[str], command: list[str]) -> None:
 
     futures = client.map(run_job, jobs, command=command, pure=False, retries=RETRIES)
     indices = {future.key: index for index, future in enumerate(futures)}
-    for future in as_completed(futures):
+    for future in as_completed(futures):  # type: ignore[no-untyped-call]
         if future.status == "error":
             answer(indices[future.key], f"the cluster could not run it: {future.exception()}", "")
         elif future.status == "cancelled":
@@ -87,7 +87,7 @@ def main() -> int:
     try:
         from distributed import Client
 
-        client = Client(arguments.address, timeout=CONNECT_SECONDS)
+        client = Client(arguments.address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except ImportError:
         fault = f"{sys.executable} lacks Dask; install `distributed`, or set RIFFLE_PYTHON"
     except (OSError, ValueError) as error:

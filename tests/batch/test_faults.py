@@ -110,7 +110,7 @@ def test_a_killed_batch_resumes_to_the_same_logs(cli, build, tmp_path, out):
     assert finished.items() < logs(out).items()
     assert len(logs(out)) == RUNS_TO_KILL
     assert all_contents(out) == all_contents(tmp_path / "whole")
-    assert not partial_logs(out)
+    assert not list(out.glob("partial/*"))
 
 
 def test_two_batches_share_a_folder_only_if_their_cells_agree(cli, build, tmp_path, out, brake):
@@ -134,7 +134,7 @@ def test_a_plugin_rebuilt_midway_gives_no_log_under_the_old_hash(build, tmp_path
     original = (build / "lib/riffle/plugins/updaters/frozen.so").read_bytes()
     plugin.write_bytes(original)
     with background_batch(build, tmp_path, "-j1", "--set", "strategy.updater=./frozen.so") as batch:
-        wait_until(lambda: any(path.stat().st_size > 20_000 for path in partial_logs(out)))
+        wait_for_runs(out, 1)
         plugin.unlink()
         plugin.write_bytes(original + b"rebuilt")
         brake.unlink()

@@ -66,10 +66,8 @@ def test_a_parameter_is_swept_beside_a_baseline_that_runs_once(cli, tmp_path):
 
 
 def test_an_axis_reaches_into_the_tables_of_another(cli, tmp_path):
-    write_matrix(
-        tmp_path,
-        'strategy.monitors.w.z = [4]\n"strategy.monitors" = [[{ plugin = "wilson", id = "w" }], []]',
-    )
+    monitors = '"strategy.monitors" = [[{ plugin = "wilson", id = "w" }], []]'
+    write_matrix(tmp_path, f"strategy.monitors.w.z = [4]\n{monitors}")
     cli(*BATCH)
     found = []
     for cell in cells(tmp_path / "out"):

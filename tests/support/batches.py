@@ -43,7 +43,7 @@ def all_contents(folder):
 
 
 def partial_logs(folder):
-    return list(folder.glob("partial/*"))
+    return list(folder.glob("partial/*.partial"))
 
 
 def partial_statuses(folder):

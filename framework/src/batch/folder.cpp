@@ -115,8 +115,10 @@ bool BatchFolder::restore(const std::string& name) const {
 
 void BatchFolder::keep_only_attempts_of(const std::set<std::string>& ids) const {
   for (const Path& folder : {root_ / "failed", partial_folder()}) {
-    for (const fs::path& file : files_of_runs(folder)) {
-      if (!ids.contains(id_in(file))) fs::remove(file);
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      const std::string id = id_in(entry.path());
+      const bool cut_short = entry.path().extension() == ".draft";
+      if (cut_short || (!id.empty() && !ids.contains(id))) fs::remove(entry.path());
     }
   }
 }

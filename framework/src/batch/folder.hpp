@@ -37,7 +37,7 @@ class BatchFolder {
   void set_aside(const std::string& name) const;
   /// Brings back a log that was set aside, if there is one.
   bool restore(const std::string& name) const;
-  /// Removes the failures and partial logs of all other runs.
+  /// Removes the failures and partial logs of all other runs, and the drafts that kills left.
   void keep_only_attempts_of(const std::set<std::string>& ids) const;
 
  private:
