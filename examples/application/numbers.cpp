@@ -33,7 +33,7 @@ void count_matches() {
   std::map<std::string, int> counts;
   const riffle::RunTotals totals =
       queries.run([&] { return last < 20'000 ? std::optional(++last) : std::nullopt; },
-                  [&](int /*number*/, const riffle::Answer& answer) {
+                  [&](int /*number*/, const riffle::ItemAnswer& answer) {
                     for (const int query : answer.matches) ++counts[queries.query_name(query)];
                   },
                   {.settings = "calibrate = 100"});

@@ -31,7 +31,7 @@ struct RunOptions {
 };
 
 /// For one item. Queries are numbered as they were added. Valid during the call.
-struct Answer {
+struct ItemAnswer {
   std::span<const int> matches;
   std::span<const int> errors;  ///< queries with no false filter, and one that gave an error
   double cost;
@@ -59,7 +59,7 @@ struct Application {
 
   /// `next` gives null at the end, and its item stays valid until it is called again.
   RIFFLE_EXPORT RunTotals run(const std::function<const void*()>& next,
-                              const std::function<void(const Answer&)>& on_answer,
+                              const std::function<void(const ItemAnswer&)>& on_answer,
                               const RunOptions& options) const;
 
   std::vector<Filter> filters;
@@ -96,7 +96,7 @@ class Queries {
   /// Throws std::invalid_argument for a mistake in the filters, the queries or the options, and
   /// std::runtime_error if a plugin or the log fails. What your functions throw passes through.
   RunTotals run(const std::function<std::optional<T>()>& next,
-                const std::function<void(const T&, const Answer&)>& on_answer,
+                const std::function<void(const T&, const ItemAnswer&)>& on_answer,
                 const RunOptions& options = {}) const {
     std::optional<T> item;
     const auto advance = [&]() -> const void* {
@@ -104,7 +104,7 @@ class Queries {
       return following ? std::addressof(item.emplace(std::move(*following))) : nullptr;
     };
     return application_.run(
-        advance, [&](const Answer& answer) { on_answer(*item, answer); }, options);
+        advance, [&](const ItemAnswer& answer) { on_answer(*item, answer); }, options);
   }
 
  private:

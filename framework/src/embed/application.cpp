@@ -64,16 +64,16 @@ class ApplicationWorkload : public Workload {
 
 class AnswerSink : public host::Sink {
  public:
-  AnswerSink(Caller& caller, const std::function<void(const Answer&)>& on_answer)
+  AnswerSink(Caller& caller, const std::function<void(const ItemAnswer&)>& on_answer)
       : caller_(caller), on_answer_(on_answer) {}
 
   void on_item(const host::ItemRecord& item) override {
-    caller_.call(on_answer_, Answer{item.matches, item.errors, item.cost});
+    caller_.call(on_answer_, ItemAnswer{item.matches, item.errors, item.cost});
   }
 
  private:
   Caller& caller_;
-  const std::function<void(const Answer&)>& on_answer_;
+  const std::function<void(const ItemAnswer&)>& on_answer_;
 };
 
 Node list_of(const std::string& key, const std::vector<std::string>& names) {
@@ -154,7 +154,7 @@ RunTotals run_for(Caller& caller, host::Sink& answers, const RunOptions& options
 }  // namespace
 
 RunTotals Application::run(const std::function<const void*()>& next,
-                           const std::function<void(const Answer&)>& on_answer,
+                           const std::function<void(const ItemAnswer&)>& on_answer,
                            const RunOptions& options) const {
   Caller caller{*this, next};
   AnswerSink answers(caller, on_answer);

@@ -1,0 +1,1 @@
+target_link_libraries(authors_test PRIVATE Riffle::engine)
