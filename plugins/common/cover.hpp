@@ -1,0 +1,246 @@
+// A set of filters that touches every open query, and a local search for a cheaper one. The search
+// weighs queries: one that stays uncovered grows heavier, until covering it is worth a swap. Every
+// step is local, so its time does not grow with the number of filters.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <riffle/run.hpp>
+#include <span>
+#include <vector>
+
+namespace riffle::common {
+
+/// A set of small integers, with constant-time changes.
+class IndexSet {
+ public:
+  explicit IndexSet(int capacity) : place_(capacity, kNone) { values_.reserve(capacity); }
+
+  bool contains(int value) const { return place_[value] != kNone; }
+  std::span<const int> values() const { return values_; }
+  /// At most `count` values, mostly those added last.
+  std::span<const int> latest(std::size_t count) const {
+    return values().last(std::min(count, values_.size()));
+  }
+  bool empty() const { return values_.empty(); }
+
+  void insert(int value) {
+    place_[value] = static_cast<int>(values_.size());
+    values_.push_back(value);
+  }
+  void erase(int value) {
+    values_[place_[value]] = values_.back();
+    place_[values_.back()] = place_[value];
+    place_[value] = kNone;
+    values_.pop_back();
+  }
+  void clear() {
+    for (const int value : values_) place_[value] = kNone;
+    values_.clear();
+  }
+
+ private:
+  std::vector<int> values_;
+  std::vector<int> place_;
+};
+
+class Cover {
+ public:
+  /// `yield` is 1 / price of each filter, and 0 for one that may not be used. It is read at every
+  /// search, and every open query needs a filter with a positive yield.
+  Cover(Run& run, std::span<const double> yield)
+      : run_(run),
+        yield_(yield),
+        rows_(run.query_count()),
+        columns_(run.filter_count()),
+        gain_(run.filter_count()),
+        members_(run.filter_count()),
+        uncovered_(run.query_count()) {}
+
+  /// Empties the cover. `weight_of(query)` says how hard it is to cover; 0 if it need not be.
+  template <class Weight>
+  void reset(Weight weight_of) {
+    members_.clear();
+    uncovered_.clear();
+    for (int query = 0; query < std::ssize(rows_); ++query) {
+      const double weight = weight_of(query);
+      rows_[query] = {weight > 0 ? 0 : kClosed, 0, weight, weight * kGrowth};
+      if (weight > 0) uncovered_.insert(query);
+    }
+  }
+
+  const IndexSet& members() const { return members_; }
+  bool complete() const { return uncovered_.empty(); }
+  /// How many queries no other member covers.
+  int sole_queries(int member) const { return columns_[member].sole; }
+
+  void add(int filter) {
+    members_.insert(filter);
+    Column& column = columns_[filter] = {0, 0, ++clock_};
+    rivals_.clear();
+    for (const int query : run_.queries_of(filter)) {
+      Row& row = rows_[query];
+      if (row.count == 0) {
+        uncovered_.erase(query);
+        column.own(row, 1);
+      } else if (row.count == 1) {
+        columns_[row.owner].own(row, -1);
+        rivals_.push_back(row.owner);
+      }
+      ++row.count;
+      row.owner ^= filter;
+    }
+  }
+
+  void remove(int filter) {
+    members_.erase(filter);
+    columns_[filter].moved = ++clock_;
+    for (const int query : run_.queries_of(filter)) {
+      Row& row = rows_[query];
+      row.owner ^= filter;
+      if (--row.count == 0) {
+        uncovered_.insert(query);
+      } else if (row.count == 1) {
+        columns_[row.owner].own(row, 1);
+      }
+    }
+  }
+
+  /// The query no longer needs covering.
+  void close(int query) {
+    Row& row = rows_[query];
+    if (row.count == 0) uncovered_.erase(query);
+    if (row.count == 1) columns_[row.owner].own(row, -1);
+    row.count = kClosed;
+  }
+
+  /// Completes the cover greedily.
+  void repair() {
+    while (!complete()) add(best_addition(false));
+  }
+
+  /// Changes to another cover, if that is cheaper once completed.
+  void consider(std::span<const int> other) {
+    keep();
+    while (!members_.empty()) flip(members_.values().back());
+    for (const int filter : other) {
+      if (yield_[filter] > 0 && run_.open_queries(filter) > 0) flip(filter);
+    }
+    while (!complete()) flip(best_addition(false));
+    if (excess_ < 0) keep();
+    undo();
+  }
+
+  /// Leaves the cheapest cover that so many steps find, starting from this complete one.
+  void search(std::int64_t steps) {
+    keep();
+    for (std::int64_t step = 0; step < steps; ++step) {
+      int added = kNone;
+      if (!complete()) flip(added = best_addition(true));
+      // Only covers that would beat the best are visited.
+      while ((excess_ > -tolerance_ || complete()) && !members_.empty()) {
+        if (complete() && excess_ <= -tolerance_) keep();
+        flip(best_removal(added));
+      }
+      for (const int query : uncovered_.latest(kSample)) rows_[query].weight += rows_[query].growth;
+    }
+    undo();
+  }
+
+ private:
+  static constexpr int kClosed = 1 << 30;
+  static constexpr std::size_t kSample = 32;  ///< the most queries or members that a step compares
+  static constexpr double kGrowth = 0.4;  ///< of a query's first weight, for each step uncovered
+  static constexpr int kTabu = 6;         ///< moves before a filter that left may return
+
+  struct Row {
+    int count;  ///< of members in the query
+    int owner;  ///< the XOR of those members, and so the member itself if it is alone
+    double weight;
+    double growth;
+  };
+  struct Column {
+    double loss;  ///< the weight of the queries that only this member covers
+    int sole;
+    std::int64_t moved;
+
+    void own(const Row& row, int sign) {
+      loss += sign * row.weight;
+      sole += sign;
+    }
+  };
+
+  void toggle(int filter) { members_.contains(filter) ? remove(filter) : add(filter); }
+  void flip(int filter) {
+    const double price = 1 / yield_[filter];
+    excess_ += members_.contains(filter) ? -price : price;
+    tolerance_ = std::max(tolerance_, price * 1e-9);
+    toggle(filter);
+    journal_.push_back(filter);
+  }
+  void undo() {
+    for (; !journal_.empty(); journal_.pop_back()) toggle(journal_.back());
+  }
+  void keep() {
+    journal_.clear();
+    excess_ = 0;
+    tolerance_ = std::numeric_limits<double>::min();
+  }
+
+  /// Of one uncovered query's filters, the one that covers most weight for its price.
+  int best_addition(bool searching) {
+    const std::span<const int> queries = uncovered_.latest(kSample);
+    const std::uint64_t draw = ((run_.random().bits() >> 32) * queries.size()) >> 32;
+    const std::span<const int> candidates = run_.filters_of(queries[draw]);
+    for (const int filter : candidates) gain_[filter] = 0;
+    for (const int query : queries) {
+      const double weight = rows_[query].weight;
+      for (const int filter : run_.filters_of(query)) gain_[filter] += weight;
+    }
+    int best = kNone;
+    double best_score = -1;
+    const std::int64_t recent = searching ? clock_ - kTabu : clock_;
+    for (const int filter : candidates) {
+      const double score = columns_[filter].moved > recent ? 0 : gain_[filter] * yield_[filter];
+      if (score > best_score && yield_[filter] > 0) {
+        best = filter;
+        best_score = score;
+      }
+    }
+    return best;
+  }
+
+  /// The member that loses least weight for its price; `spared` only if there is no other.
+  int best_removal(int spared) {
+    int best = kNone;
+    double best_score = 0;
+    const auto compare = [&](std::span<const int> filters) {
+      for (const int filter : filters) {
+        const double score = columns_[filter].loss * yield_[filter];
+        if (filter == spared || (best != kNone && score >= best_score)) continue;
+        if (!members_.contains(filter)) continue;
+        best = filter;
+        best_score = score;
+      }
+    };
+    if (members_.values().size() > kSample) compare(rivals_);
+    compare(members_.latest(kSample));
+    return best != kNone ? best : spared;
+  }
+
+  Run& run_;
+  std::span<const double> yield_;
+  std::vector<Row> rows_;
+  std::vector<Column> columns_;
+  std::vector<double> gain_;
+  IndexSet members_;
+  IndexSet uncovered_;
+  std::vector<int> rivals_;   ///< members that the last addition made less needed
+  std::vector<int> journal_;  ///< the flips since the best cover
+  double excess_ = 0;         ///< the price now, less the best cover's
+  double tolerance_ = 0;      ///< the rounding error in that
+  std::int64_t clock_ = 0;
+};
+
+}  // namespace riffle::common

@@ -1,0 +1,51 @@
+// The recent mean of a cost that is known only once paid.
+#pragma once
+
+#include <algorithm>
+
+namespace riffle::common {
+
+class RunningCost {
+ public:
+  /// Starts from a mean of earlier payments, which counts for little: it may hold a cold start.
+  void start_from(double mean) {
+    mean_ = mean;
+    payments_ = 1;
+  }
+
+  /// `timed` says that it came from a clock. `spent` is what the whole run has paid so far.
+  void add(double cost, bool timed, double spent, double patience) {
+    payments_ = std::min(payments_ + 1, kMemory);
+    if (timed && payments_ == 2) {
+      mean_ = std::min(mean_, cost);  // A first call fills caches and loads code.
+    } else {
+      // One pause of the process must not bury a filter. A lasting rise gets through in a few
+      // calls.
+      if (timed && mean_ > 0) cost = std::min(cost, kOutlier * mean_);
+      mean_ += (cost - mean_) * std::max(1.0 / payments_, 1 - freshness(spent, patience));
+    }
+    spent_then_ = spent;
+  }
+
+  /// Zero until it has been tried. It halves once the run has spent `patience` times as much on
+  /// other things, so that what was dear is tried again, for a bounded share of the bill.
+  double estimate(bool timed, double spent, double patience) const {
+    return payments_ < (timed ? 2 : 1) ? 0 : mean_ * freshness(spent, patience);
+  }
+  double mean() const { return mean_; }
+  bool settled() const { return payments_ > 2; }
+
+ private:
+  static constexpr int kMemory = 32;
+  static constexpr double kOutlier = 5;
+
+  double freshness(double spent, double patience) const {
+    return mean_ > 0 ? 1 / (1 + (spent - spent_then_) / (patience * mean_)) : 1;
+  }
+
+  double mean_ = 0;
+  double spent_then_ = 0;
+  int payments_ = 0;
+};
+
+}  // namespace riffle::common

@@ -1,0 +1,73 @@
+// The floor: an oracle that sees an item's outcomes beforehand and pays only for the cheapest proof
+// of its answers. Where the search cannot finish, the cost is an estimate from above, and says so.
+#include <memory>
+#include <riffle/orderer.hpp>
+#include <string>
+
+#include "certificate.hpp"
+
+namespace riffle::clairvoyant {
+namespace {
+
+class Clairvoyant : public Orderer {
+ public:
+  void declare(Declaration& plugin) override {
+    plugin.summary =
+        "Sees every outcome beforehand: the least possible cost, estimated on large problems";
+    plugin.oracle = true;
+    plugin.param("steps", steps_, "Steps of local search for each filter of an item's first cover")
+        .within(0, 1e6);
+    plugin.param("nodes", nodes_, "The most nodes of branch and bound for an item").within(1, 1e12);
+  }
+
+  void start(Run& run) override {
+    certificate_ = std::make_unique<Certificate>(run);
+    totals_ =
+        run.table({.name = "proven",
+                   .description = "Whether the cost is the exact floor or an estimate from above",
+                   .columns = {{"share", "Of the items, those whose cost is proven least"}}});
+  }
+
+  void item_begins(Run& /*run*/) override { planned_ = false; }
+
+  int pick(Run& run) override {
+    if (!std::exchange(planned_, true)) {
+      // A problem that defeats the proof time after time gets an attempt only now and then.
+      const bool attempt = failures_in_a_row_ < kPatience || run.items_seen() % kPatience == 0;
+      const bool proven = certificate_->find(steps_, attempt ? nodes_ : 1);
+      failures_in_a_row_ = proven ? 0 : failures_in_a_row_ + 1;
+      estimated_ += proven ? 0 : 1;
+      next_ = 0;
+    }
+    const std::span<const int> filters = certificate_->filters();
+    while (next_ < filters.size() && !run.is_ready(filters[next_])) ++next_;
+    return next_ < filters.size() ? filters[next_] : kNone;
+  }
+
+  void finish(Run& run) override {
+    totals_.add(run.item(),
+                {1 - static_cast<double>(estimated_) / static_cast<double>(run.items_seen())});
+    if (estimated_ == 0) return;
+    run.warn("its cost is an estimate of the floor, from above: " + std::to_string(estimated_) +
+             " of " + std::to_string(run.items_seen()) +
+             " items were too large to solve exactly; raise \"nodes\" to search further");
+  }
+
+ private:
+  static constexpr std::int64_t kPatience = 64;
+
+  std::int64_t steps_ = 30;
+  std::int64_t nodes_ = 2000;
+
+  std::unique_ptr<Certificate> certificate_;
+  Table totals_;
+  std::size_t next_ = 0;
+  bool planned_ = false;
+  std::int64_t estimated_ = 0;
+  std::int64_t failures_in_a_row_ = 0;
+};
+
+}  // namespace
+}  // namespace riffle::clairvoyant
+
+RIFFLE_PLUGIN(riffle::clairvoyant::Clairvoyant, "clairvoyant")

@@ -1,0 +1,164 @@
+// Riffle's own orderer. Where filters are mostly false, answering an item is nearly a weighted set
+// cover of the queries, and a greedy order pays for its last few queries one by one. So it plans
+// the cover. Where no plan would last, it follows a greedy rule that weighs hard queries more.
+#include <memory>
+#include <riffle/orderer.hpp>
+
+#include "plan.hpp"
+#include "prospects.hpp"
+#include "ranking.hpp"
+
+namespace riffle::planner {
+namespace {
+
+class Picker {
+ public:
+  Picker(Run& run, std::int64_t budget)
+      : run_(run),
+        budget_(budget),
+        prospects_(run),
+        ranking_(run, prospects_.yields()),
+        plan_(run, prospects_, ranking_),
+        is_guard_(run.filter_count()) {
+    for (int filter = 0; filter < run.filter_count(); ++filter) {
+      for (const int guard : run.guards_of(filter)) is_guard_[guard] = true;
+    }
+  }
+
+  int pick() {
+    if (!std::exchange(in_step_, true)) read_graph();
+    prospects_.refresh([&](int filter) {
+      ranking_.raise(filter);
+      plan_.note_revision(filter);
+    });
+    if (const int filter = inevitable(); filter != kNone) return filter;
+    const int greedy = ranking_.best();
+    const bool planning = steps() > 0 && (plan_.holds() || worth_planning(greedy));
+    const int planned = planning ? plan_.next(steps()) : kNone;
+    return first_step(planned != kNone ? planned : greedy);
+  }
+
+  void observe(const Evaluation& evaluation) {
+    if (run_.feature_count() > 0) prospects_.note_payment(evaluation);
+    if (!in_step_ || evaluation.purpose != Purpose::Answer) return;
+    prospects_.retire(evaluation.filter);
+    ranking_.retire(evaluation.filter);
+    for (const int query : run_.queries_of(evaluation.filter)) {
+      if (ranking_.weight(query) == 0) continue;
+      ranking_.reweigh(query);
+      if (run_.is_open(query)) {
+        note_if_forced(query);
+      } else {
+        plan_.close(query);
+        --open_;
+      }
+    }
+    plan_.retire(evaluation);
+    // A guard in error blocks other filters without deciding their queries.
+    if (evaluation.outcome == Outcome::Error && is_guard_[evaluation.filter]) in_step_ = false;
+  }
+
+  void end_item() {
+    in_step_ = false;
+    if (run_.evaluations().empty()) return;
+    evaluation_cost_ += 0.05 * (run_.item_cost() / run_.evaluations().size() - evaluation_cost_);
+  }
+
+ private:
+  /// If even the best filter is true more often than this, a plan would not last.
+  static constexpr double kMostRisk = 0.25;
+  /// In filters as good as the best. A few steps cannot improve on greed for a longer plan.
+  static constexpr int kLongestPlan = 16;
+  /// A full search saves a few tenths of an evaluation, and a step takes under a microsecond.
+  static constexpr double kStepsPerSecondOfEvaluation = 1e5;
+
+  void read_graph() {
+    prospects_.begin_item();
+    ranking_.begin_item();
+    plan_.drop();
+    forced_.clear();
+    open_ = 0;
+    for (int query = 0; query < run_.query_count(); ++query) {
+      if (!run_.is_open(query)) continue;
+      note_if_forced(query);
+      ++open_;
+    }
+  }
+
+  void note_if_forced(int query) {
+    if (run_.pending_filters(query) == 1) forced_.push_back(query);
+  }
+
+  /// The last filter of an open query must be paid anyway, so its outcome is free.
+  int inevitable() {
+    for (; !forced_.empty(); forced_.pop_back()) {
+      if (!run_.is_open(forced_.back())) continue;
+      for (const int filter : run_.filters_of(forced_.back())) {
+        if (run_.is_ready(filter)) return filter;
+      }
+    }
+    return kNone;
+  }
+
+  bool worth_planning(int greedy) const {
+    return prospects_.pass(greedy) <= kMostRisk &&
+           open_ <= kLongestPlan * std::int64_t{run_.open_queries(greedy)};
+  }
+
+  std::int64_t steps() const {
+    if (!run_.costs_are_measured()) return budget_;
+    const double repaid = evaluation_cost_ * kStepsPerSecondOfEvaluation;
+    return static_cast<std::int64_t>(std::min(static_cast<double>(budget_), repaid));
+  }
+
+  /// The filter itself, or the best guard on the way to it.
+  int first_step(int filter) const {
+    while (!run_.is_ready(filter)) {
+      int best = kNone;
+      for (const int guard : run_.guards_of(filter)) {
+        if (!run_.is_pending(guard)) continue;
+        if (best == kNone || ranking_.score(guard) > ranking_.score(best)) best = guard;
+      }
+      filter = best;
+    }
+    return filter;
+  }
+
+  Run& run_;
+  std::int64_t budget_;
+  Prospects prospects_;
+  Ranking ranking_;
+  Plan plan_;
+  std::vector<bool> is_guard_;
+  std::vector<int> forced_;     ///< queries with one filter left
+  int open_ = 0;                ///< queries
+  double evaluation_cost_ = 0;  ///< a recent mean
+  bool in_step_ = false;        ///< with the host's residual graph
+};
+
+class Planner : public Orderer {
+ public:
+  void declare(Declaration& plugin) override {
+    plugin.summary = "Plans a cheap cover of the open queries, and repairs it as outcomes arrive";
+    plugin
+        .param("budget", budget_,
+               "The most steps of local search for a plan or a repair; 0 turns planning off")
+        .within(0, 1e6);
+  }
+
+  void start(Run& run) override { picker_ = std::make_unique<Picker>(run, budget_); }
+  int pick(Run& /*run*/) override { return picker_->pick(); }
+  void outcome_arrives(Run& /*run*/, const Evaluation& evaluation) override {
+    picker_->observe(evaluation);
+  }
+  void item_ends(Run& /*run*/) override { picker_->end_item(); }
+
+ private:
+  std::int64_t budget_ = 64;
+  std::unique_ptr<Picker> picker_;
+};
+
+}  // namespace
+}  // namespace riffle::planner
+
+RIFFLE_PLUGIN(riffle::planner::Planner, "planner")

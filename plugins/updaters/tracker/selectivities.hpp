@@ -1,0 +1,235 @@
+// The forecast of each filter's next outcome: a belief about its selectivity, chosen by what its
+// linked filters did in this item, read hopefully, and pulled towards its last outcome.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <riffle/run.hpp>
+#include <vector>
+
+#include "belief.hpp"
+#include "persistence.hpp"
+#include "pool.hpp"
+#include "screen.hpp"
+
+namespace riffle::tracker {
+
+struct Settings {
+  double hazard = 2e-4;
+  double optimism = 6;
+  double confidence = 0.95;
+  bool persistence = true;
+  bool correlation = true;
+};
+
+class Selectivities {
+ public:
+  Selectivities(Run& run, const Settings& settings)
+      : run_(run),
+        settings_(settings),
+        filters_(run.filter_count()),
+        persistence_(run.filter_count()),
+        screen_(settings.correlation ? run.filter_count() : 0),
+        pool_(settings.hazard) {
+    for (int filter = 0; filter < run.filter_count(); ++filter) {
+      filters_[filter].alone = {starting_mass(filter), 0};
+      filters_[filter].alone.summarise(settings_.optimism);
+    }
+    revise_pool();
+  }
+
+  void begin_item() {
+    const std::int64_t now = run_.items_seen();
+    if (now % Pool::kEvery == Pool::kEvery - 1) revise_pool();
+    // Unobserved beliefs widen slowly, so they take turns.
+    for (auto filter = now % kAgeEvery; filter < run_.filter_count(); filter += kAgeEvery) {
+      filters_[filter].each_belief([&](Belief& belief) {
+        belief.age(now, pool_.hazard(), pool_.fresh());
+        belief.summarise(settings_.optimism);
+      });
+    }
+    for (int filter = 0; filter < run_.filter_count(); ++filter) {
+      filters_[filter].given = nullptr;
+      filters_[filter].cue = Cue::None;
+      publish(filter);
+    }
+  }
+
+  void observe(int filter, bool passed) {
+    Filter& state = filters_[filter];
+    Belief& belief = state.belief();
+    const bool last = persistence_.last(filter);
+    const double pull = persistence_.pull(filter, run_.item(), state.cue);
+    const double error = static_cast<double>(passed) - forecast(belief.mean(), pull, last);
+    if (settings_.persistence) {
+      persistence_.observe(filter, run_.item(), state.cue, passed, belief.mean());
+    }
+    belief.age(run_.items_seen(), pool_.hazard(), pool_.fresh());
+    belief.observe(passed, last ? pull : 0, 1 - pull);
+    belief.summarise(settings_.optimism);
+    pool_.watched(run_.items_seen() - std::exchange(state.seen_at, run_.items_seen()));
+
+    if (!settings_.correlation) return;
+    tell_followers(filter, passed, passed == last ? Cue::Repeated : Cue::Flipped);
+    const Screen::Finding found = screen_.observe(run_, filter, error);
+    if (found.partner != kNone) findings_.emplace_back(filter, found);
+  }
+
+  void end_item() {
+    for (const Evaluation evaluation : run_.evaluations()) {
+      if (evaluation.observed()) report_change(evaluation.filter);
+    }
+    for (const auto& [filter, found] : findings_) {
+      if (link(filter, found.partner)) run_.decide("link", filter, found.evidence);
+      link(found.partner, filter);
+    }
+    findings_.clear();
+  }
+
+  /// With that chance the filter has changed: to about `value`, if that is known.
+  void doubt(int filter, double chance, double value) {
+    const Grid fresh = std::isnan(value) ? pool_.fresh() : as_if_observed(value, kSignalledCount);
+    filters_[filter].each_belief([&](Belief& belief) {
+      belief.disturb(chance, fresh);
+      belief.summarise(settings_.optimism);
+    });
+  }
+
+ private:
+  static constexpr int kAgeEvery = 16;
+  static constexpr std::size_t kMostLinks = 4;
+  static constexpr double kLeastChange = 0.1;  ///< a smaller one is followed but not signalled
+  static constexpr double kMistrust = 0.01;    ///< the chance that a starting selectivity is wrong
+  // How many observations each kind of knowledge is worth.
+  static constexpr double kToldCount = 500;
+  static constexpr double kSignalledCount = 30;
+  static constexpr double kLinkedCount = 4;
+
+  struct Link {
+    int partner;
+    std::int64_t used_at;
+    std::array<Belief, 2> given;  ///< the partner's false, and its true
+  };
+
+  struct Filter {
+    Belief* given = nullptr;  ///< the link's belief that holds in this item, if any
+    Cue cue = Cue::None;
+    Belief alone;  ///< when no linked filter has run
+    std::vector<Link> links;
+    std::vector<int> followers;  ///< the filters that have a link to this one
+    std::int64_t seen_at = 0;
+    std::int64_t reported_at = -1;
+    bool reported_rise = false;
+
+    Belief& belief() { return given != nullptr ? *given : alone; }
+    template <class Visit>
+    void each_belief(Visit visit) {
+      visit(alone);
+      for (Link& link : links) std::ranges::for_each(link.given, visit);
+    }
+  };
+
+  static double forecast(double selectivity, double pull, bool last) {
+    return std::clamp(selectivity + pull * (static_cast<double>(last) - selectivity), 0.0, 1.0);
+  }
+
+  Grid starting_mass(int filter) const {
+    const double told = run_.selectivity(filter);
+    switch (run_.selectivity_source(filter)) {
+      case SelectivitySource::Default: return pool_.flat();
+      case SelectivitySource::Calibration:
+        return blend(as_if_observed(told, static_cast<double>(run_.calibration_items())),
+                     pool_.flat(), kMistrust);
+      default: return blend(as_if_observed(told, kToldCount), pool_.flat(), kMistrust);
+    }
+  }
+
+  void publish(int filter) {
+    Filter& state = filters_[filter];
+    const double value =
+        forecast(state.belief().hopeful(), persistence_.pull(filter, run_.item(), state.cue),
+                 persistence_.last(filter));
+    if (value != run_.selectivity(filter)) run_.track_selectivity(filter, value);
+  }
+
+  void revise_pool() {
+    Grid mean{};
+    for (const Filter& state : filters_) {
+      for (int i = 0; i < kPoints; ++i) mean[i] += state.alone.mass(i);
+    }
+    for (float& mass : mean) mass /= static_cast<float>(filters_.size());
+    pool_.revise(mean);
+  }
+
+  void tell_followers(int partner, bool passed, Cue cue) {
+    for (const int filter : filters_[partner].followers) {
+      if (!run_.is_pending(filter)) continue;
+      Filter& state = filters_[filter];
+      Link& link = *std::ranges::find(state.links, partner, &Link::partner);
+      Belief& given = link.given[passed ? 1 : 0];
+      const auto news = [&](const Belief& belief) {
+        return std::abs(belief.mean() - state.alone.mean());
+      };
+      if (state.given != nullptr && news(given) <= news(*state.given)) continue;
+      link.used_at = run_.items_seen();
+      state.given = &given;
+      state.cue = cue;
+      publish(filter);
+    }
+  }
+
+  /// Returns whether the link is new.
+  bool link(int filter, int partner) {
+    Filter& state = filters_[filter];
+    if (std::ranges::find(state.links, partner, &Link::partner) != state.links.end()) return false;
+    if (state.links.size() == kMostLinks) {
+      const auto idle = std::ranges::min_element(state.links, {}, &Link::used_at);
+      std::erase(filters_[idle->partner].followers, filter);
+      state.links.erase(idle);
+    }
+    // What was learned so far mixes the cases that are now told apart.
+    state.alone = {as_if_observed(state.alone.mean(), kLinkedCount), run_.items_seen()};
+    state.alone.summarise(settings_.optimism);
+    state.links.push_back({partner, run_.items_seen(), {state.alone, state.alone}});
+    filters_[partner].followers.push_back(filter);
+    screen_.forget(filter);
+    return true;
+  }
+
+  void report_change(int filter) {
+    Filter& state = filters_[filter];
+    Belief& belief = state.belief();
+    if (belief.chance_of_any_change() < settings_.confidence) return;
+    const double chance = belief.chance_of_change(kLeastChange);
+    const double shift = belief.mean() - belief.former();
+    if (chance <= settings_.confidence) {
+      if (std::abs(shift) < kLeastChange / 2) belief.accept_change();
+      return;
+    }
+    // Another of its beliefs may have met this change first, and a slow change comes in steps.
+    const std::int64_t now = run_.items_seen();
+    const bool known = state.reported_at > belief.steady_at() ||
+                       (state.reported_at >= 0 && now - state.reported_at <= run_.window() &&
+                        state.reported_rise == (shift > 0));
+    belief.accept_change();
+    if (known) return;
+    state.reported_at = now;
+    state.reported_rise = shift > 0;
+    pool_.changed();
+    run_.signal(SignalKind::Changed, filter,
+                {chance, settings_.confidence, std::min(belief.mean(), 1.0)});
+    state.each_belief([&](Belief& other) {
+      if (&other != &belief) other.disturb(0.5, pool_.fresh());
+    });
+  }
+
+  Run& run_;
+  Settings settings_;
+  std::vector<Filter> filters_;
+  Persistence persistence_;
+  Screen screen_;
+  std::vector<std::pair<int, Screen::Finding>> findings_;
+  Pool pool_;
+};
+
+}  // namespace riffle::tracker
