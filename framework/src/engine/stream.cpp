@@ -64,6 +64,13 @@ Stream::Stream(Instance& workload, Problem& problem, bool has_user_queries)
   workload.create();
   workload.call(functions_.open);
   opened_ = true;
+  // Only now, since a guard may be added after the filter that it guards.
+  for (const Filter& filter : problem_.filters) {
+    for (const int guard : filter.guards) {
+      if (guard < 0 || guard >= own_filters_)
+        workload.fail(fmt::format("it names filter {}, which it has not added", guard));
+    }
+  }
 
   if (own_filters_ > 0 && functions_.evaluate == nullptr)
     workload.fail("it adds filters but lacks evaluate");
@@ -95,8 +102,7 @@ int Stream::add_filter(const riffle_filter_spec& spec) {
     filter.selectivity = spec.selectivity;
     filter.selectivity_source = RIFFLE_FROM_WORKLOAD;
   }
-  filter.guards =
-      checked(std::span(spec.guards, spec.guard_count), problem_.filters.size(), "filter");
+  filter.guards.assign(spec.guards, spec.guards + spec.guard_count);
   filter.features =
       checked(std::span(spec.features, spec.feature_count), problem_.features.size(), "feature");
   problem_.filters.push_back(std::move(filter));

@@ -36,23 +36,6 @@ TableWriter& write_names(TableFile& file, const std::string& path, const std::st
   return table;
 }
 
-void write_problem(TableFile& file, const Problem& problem) {
-  auto& selectivity =
-      write_names(file, "/filters", "Each filter", problem.filters)
-          .column<double>({"selectivity", "Its starting selectivity, before any calibration"});
-  for (const Filter& filter : problem.filters) selectivity.add(filter.selectivity);
-  write_names(file, "/queries", "Each query", problem.queries);
-  write_names(file, "/features", "Each feature", problem.features);
-
-  const ColumnSpec filter{"filter", "A row of /filters"};
-  write_pairs(file, "/edges", "Each filter in a query, guards included", problem.filters_of,
-              {"query", "A row of /queries"}, filter);
-  write_pairs(file, "/guards", "Each guard of a filter", problem.guards_of, filter,
-              {"guard", "The row of /filters that must be true first"});
-  write_pairs(file, "/needs", "Each feature that a filter tests", problem.features_of, filter,
-              {"feature", "A row of /features"});
-}
-
 void write_plugins(TableFile& file, const std::deque<Instance>& plugins) {
   TableWriter& table = file.add_table("/plugins", "Each plugin instance", plugins.size());
   auto& label = table.column<std::string>(
@@ -76,6 +59,24 @@ void write_plugins(TableFile& file, const std::deque<Instance>& plugins) {
 }
 
 }  // namespace
+
+TableWriter& write_problem(TableFile& file, const Problem& problem) {
+  TableWriter& filters = write_names(file, "/filters", "Each filter", problem.filters);
+  auto& selectivity =
+      filters.column<double>({"selectivity", "Its starting selectivity, before any calibration"});
+  for (const Filter& filter : problem.filters) selectivity.add(filter.selectivity);
+  write_names(file, "/queries", "Each query", problem.queries);
+  write_names(file, "/features", "Each feature", problem.features);
+
+  const ColumnSpec filter{"filter", "A row of /filters"};
+  write_pairs(file, "/edges", "Each filter in a query, guards included", problem.filters_of,
+              {"query", "A row of /queries"}, filter);
+  write_pairs(file, "/guards", "Each guard of a filter", problem.guards_of, filter,
+              {"guard", "The row of /filters that must be true first"});
+  write_pairs(file, "/needs", "Each feature that a filter tests", problem.features_of, filter,
+              {"feature", "A row of /features"});
+  return filters;
+}
 
 void write_run_header(TableFile& file, const PreparedRun& run) {
   const Experiment& experiment = run.experiment();

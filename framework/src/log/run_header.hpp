@@ -9,6 +9,8 @@ namespace riffle::host {
 inline constexpr const char* kLogFormat = "riffle-log";
 inline constexpr std::int64_t kLogFormatVersion = 1;
 
+/// The filters, features and queries, and how they are linked. Returns /filters.
+TableWriter& write_problem(TableFile& file, const Problem& problem);
 void write_run_header(TableFile& file, const PreparedRun& run);
 
 }  // namespace riffle::host

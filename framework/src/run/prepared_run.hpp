@@ -26,6 +26,8 @@ class PreparedRun {
   const Engine& engine() const { return *engine_; }
   /// Empty without [overload].
   const std::optional<OverloadLoop>& overload() const { return overload_; }
+  /// For a caller that takes the items itself, in place of execute().
+  Stream& stream() { return *stream_; }
   /// The rows of /plugins: the workload, features, filters, orderer, monitors, updater and shedder.
   const std::deque<Instance>& plugins() const { return plugins_; }
   /// Sorted, each once.

@@ -1,0 +1,168 @@
+#include "trace/recording.hpp"
+
+#include <unistd.h>
+
+#include <thread>
+
+#include "run/summary.hpp"
+#include "trace/identity.hpp"
+#include "trace/trace_writer.hpp"
+
+namespace riffle::host {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kCommitInterval{1};
+
+/// A killed writer can leave rows and free space past its last commit, so a trace is never extended
+/// in place. Its committed rows go into a draft, which takes the trace's name once it has them all.
+class Recording {
+ public:
+  Recording(PreparedRun& run, const RecordingPlan& plan, const std::string& identity)
+      : run_(run),
+        plan_(plan),
+        path_(fs::weakly_canonical(plan.path)),
+        draft_{fmt::format("{}.{}.part", path_.string(), getpid())},
+        writer_(draft_.path, run, plan.columns) {
+    writer_.file().set("identity", identity);
+    writer_.file().set("plugins_hash", evaluating_plugins_hash(run));
+    writer_.file().set("stream_ended", std::int64_t{0});
+    run.engine().books().channel.connect({&writer_});
+  }
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording() { run_.engine().books().channel.connect({}); }
+
+  Recorded execute(std::optional<EarlierTrace> earlier, const std::atomic<bool>& stop) {
+    const std::int64_t earlier_items = earlier ? earlier->items() : 0;
+    if (earlier) writer_.adopt(*earlier);
+    earlier.reset();  // so that its space is freed when the draft replaces it
+    try {
+      run_.engine().books().evaluator.start();
+      add_items(stop);
+    } catch (const std::exception& cause) {
+      close_failed(cause.what());
+      throw;
+    }
+    // Ctrl-C also ends the program that feeds a pipe, and that is no true end of the stream.
+    const Ending ending = stop ? Ending::Interrupted : Ending::Complete;
+    if (!writer_.caught_up()) {
+      if (ending == Ending::Interrupted) return {ending, earlier_items, earlier_items};
+      throw InputError(fmt::format(
+          "{} has {} items, but the stream now ends after {}; pass --force to record it again",
+          plan_.path.string(), earlier_items, writer_.items()));
+    }
+    commit();
+    if (ending == Ending::Complete && run_.stream().ended())
+      writer_.file().set("stream_ended", std::int64_t{1});
+    set_status(ending == Ending::Complete ? "complete" : "interrupted");
+    return {ending, earlier_items, writer_.items()};
+  }
+
+ private:
+  struct Draft {
+    explicit Draft(fs::path name) : path(std::move(name)) { fs::remove(path); }
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft() { unlink(path.c_str()); }
+    fs::path path;
+  };
+
+  void add_items(const std::atomic<bool>& stop) {
+    Stream& stream = run_.stream();
+    const std::optional<std::int64_t> limit = run_.experiment().limit;
+    const auto wanted = [&] { return !stop && (!limit || writer_.items() < *limit); };
+    while (wanted() && !stream.ended()) {
+      pause();
+      const std::unique_ptr<HeldBatch> batch = stream.next();
+      const std::int32_t status = stream.status();
+      if (status == RIFFLE_NOT_YET) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      if (status == RIFFLE_END_OF_WINDOW || status == RIFFLE_END_OF_WARMUP)
+        writer_.end_window(status == RIFFLE_END_OF_WARMUP);
+      for (std::int64_t row = 0; batch && row < batch->rows() && wanted(); ++row) {
+        writer_.add(batch->item(row));
+        pause();
+      }
+    }
+  }
+
+  void pause() {
+    plan_.progress(writer_.items());
+    if (writer_.caught_up() && (!published_ || Clock::now() - last_commit_ >= kCommitInterval))
+      commit();
+  }
+
+  void commit() {
+    writer_.file().commit(writer_.items());
+    last_commit_ = Clock::now();
+    if (!published_) fs::rename(draft_.path, path_);
+    published_ = true;
+  }
+
+  void set_status(const char* status) {
+    writer_.file().set("cost_unit", costs_are_seconds(run_) ? "s" : "");
+    writer_.file().set("status", status);
+    writer_.file().flush();
+  }
+
+  void close_failed(const std::string& cause) {
+    if (!published_) return;
+    try {
+      commit();
+      writer_.file().set("error", cause);
+      set_status("failed");
+    } catch (const std::exception& second) {
+      throw std::runtime_error(
+          fmt::format("{}; and the trace could not be closed ({})", cause, second.what()));
+    }
+  }
+
+  PreparedRun& run_;
+  const RecordingPlan& plan_;
+  fs::path path_;
+  Draft draft_;
+  TraceWriter writer_;
+  bool published_ = false;
+  Clock::time_point last_commit_;
+};
+
+void require_same_experiment(const EarlierTrace& earlier, const PreparedRun& run,
+                             const std::string& identity) {
+  if (const std::string part = first_difference(earlier.text("identity"), identity); !part.empty())
+    earlier.refuse(fmt::format("is a trace of another experiment: it differs in its {}", part));
+  if (reads_a_pipe(run)) earlier.refuse("was recorded from a pipe, so it cannot be continued");
+}
+
+bool has_every_item(const EarlierTrace& earlier, const std::optional<std::int64_t>& limit) {
+  if (limit && earlier.items() > *limit) {
+    if (earlier.text("status") == "complete") return true;
+    earlier.refuse(fmt::format("is unfinished, and its {} items are more than limit = {}",
+                               earlier.items(), *limit));
+  }
+  return earlier.text("status") == "complete" &&
+         (earlier.integer("stream_ended") == 1 || limit == earlier.items());
+}
+
+}  // namespace
+
+Recorded record_trace(PreparedRun& run, const RecordingPlan& plan, const std::atomic<bool>& stop) {
+  const std::string identity = trace_identity(run, plan.columns);
+  if (plan.replace || !fs::exists(plan.path) || fs::is_empty(plan.path))
+    return Recording(run, plan, identity).execute(std::nullopt, stop);
+
+  std::optional<EarlierTrace> earlier(plan.path);
+  require_same_experiment(*earlier, run, identity);
+  if (has_every_item(*earlier, run.experiment().limit))
+    return {Ending::Complete, earlier->items(), earlier->items()};
+  // Refusing would throw the earlier work away after every rebuild.
+  if (earlier->text("plugins_hash") != evaluating_plugins_hash(run)) {
+    run.engine().books().channel.warn(
+        "a workload or filter plugin was rebuilt since this trace was begun; if its outcomes "
+        "changed, record again with --force");
+  }
+  return Recording(run, plan, identity).execute(std::move(earlier), stop);
+}
+
+}  // namespace riffle::host

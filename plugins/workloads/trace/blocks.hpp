@@ -1,0 +1,62 @@
+// What a trace holds for one stretch of items, checked as it is read.
+#pragma once
+
+#include <riffle/item.hpp>
+
+#include "trace_file.hpp"
+
+namespace riffle::trace {
+
+/// The filters, or the features, of a trace.
+struct Chargeables {
+  Chargeables() = default;
+  Chargeables(TraceFile& file, const std::string& kind);
+
+  std::int64_t count() const { return std::ssize(names); }
+
+  std::string outcome_table;
+  std::vector<std::string> names;
+  std::vector<double> stated_costs;  ///< NaN where it varies
+  bool costs_vary = false;
+};
+
+class OutcomeBlock {
+ public:
+  OutcomeBlock() = default;
+  OutcomeBlock(TraceFile& file, const Chargeables& specs, Rows rows);
+
+  Outcome outcome(std::int64_t row, int index) const {
+    return static_cast<Outcome>(outcomes_[row * width_ + index]);
+  }
+  /// Of one whose cost is not stated.
+  double cost(std::int64_t row, int index) const {
+    return costs_.empty() ? 0 : costs_[row * width_ + index];
+  }
+
+ private:
+  std::int64_t width_ = 0;
+  std::vector<std::uint8_t> outcomes_;
+  std::vector<double> costs_;
+};
+
+/// The values of the features, or of the columns.
+class ValueBlock {
+ public:
+  ValueBlock() = default;
+  ValueBlock(TraceFile& file, const std::string& kind, std::int64_t width, Rows rows);
+
+  /// The first of these rows, at least one, whose texts fit into a batch.
+  static Rows fitting(TraceFile& file, const std::string& kind, std::int64_t width, Rows rows);
+
+  Value value(std::int64_t row, int index) const;
+
+ private:
+  std::int64_t width_ = 0;
+  std::vector<std::uint8_t> types_;
+  std::vector<std::int64_t> integers_;
+  std::vector<double> reals_;
+  std::vector<std::int64_t> text_bounds_;  ///< one more than there are values
+  std::vector<std::uint8_t> text_;
+};
+
+}  // namespace riffle::trace
