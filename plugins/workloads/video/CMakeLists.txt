@@ -1,0 +1,5 @@
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(FFmpeg QUIET IMPORTED_TARGET libavformat>=61 libavcodec libavutil libswscale)
+endif()
+riffle_shipped_plugin(LIBRARIES PkgConfig::FFmpeg)
