@@ -10,7 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kDataRemedy = "data/README.md says how to get the public data sets";
+constexpr const char* kDataRemedy =
+    "`make data` gets the public data sets, as data/README.md explains";
 
 /// A path as the folder that it starts from, which holds no wildcard, and the rest.
 struct Split {

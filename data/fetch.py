@@ -1,0 +1,200 @@
+"""Gets the public data sets into the layout that the experiments expect. See README.md."""
+
+import argparse
+import csv
+import gzip
+import http.client
+import io
+import os
+import random
+import re
+import sys
+import tarfile
+import urllib.request
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+CITYBENCH = "CityBench/Benchmark/raw/8884af6d907d7171910ae322ee66e32b89ebc491"
+TWEETEVAL = "cardiffnlp/tweeteval/raw/HEAD/datasets"
+ENTITIES = "GateNLP/broad_twitter_corpus/raw/HEAD"
+INTEL = "intel-iot-devkit/sample-videos/raw/HEAD"
+MDN = "mdn/learning-area/raw/HEAD/javascript/apis/client-side-storage/indexeddb/video-store/videos"
+CLIPS = {
+    "bbb_first30s.mp4": "bower-media-samples/big-buck-bunny-480p-30s/raw/HEAD/video.mp4",
+    "intel_bottle.mp4": f"{INTEL}/bottle-detection.mp4",
+    "intel_car.mp4": f"{INTEL}/car-detection.mp4",
+    "intel_one-by-one-person.mp4": f"{INTEL}/one-by-one-person-detection.mp4",
+    **{
+        f"mdn_{name}.webm": f"{MDN}/{name}.webm"
+        for name in ("crystal", "elf", "frog", "monster", "pig", "rabbit")
+    },
+}
+
+Rows = Iterable[Sequence[str | int]]
+
+
+@dataclass
+class Fetcher:
+    site: str
+    folder: Path
+
+    def get(self, path: str) -> bytes:
+        try:
+            with urllib.request.urlopen(f"{self.site}/{path}", timeout=60) as response:
+                return bytes(response.read())
+        except (OSError, http.client.HTTPException) as error:
+            raise OSError(f"cannot get {self.site}/{path} ({error})") from error
+
+    def lines(self, path: str) -> list[str]:
+        return split_lines(self.get(path))
+
+    def archive(self, repository: str, pattern: str) -> list[tuple[re.Match[str], bytes]]:
+        """The files whose paths end with the pattern, in the order of their paths."""
+        found = []
+        packed = io.BytesIO(self.get(f"{repository}/archive/HEAD.tar.gz"))
+        with tarfile.open(fileobj=packed) as files:
+            for member in files:
+                match = re.search(f"/{pattern}$", member.name)
+                if match and member.isfile() and (file := files.extractfile(member)):
+                    found.append((match, file.read()))
+        if not found:
+            raise ValueError(f"{repository} has no file like {pattern}")
+        return sorted(found, key=lambda pair: pair[0].string)
+
+    def make(self, name: str, contents: Callable[..., bytes], *arguments: object) -> Path:
+        """A file appears only when it is whole, and one that is there is left alone."""
+        path = self.folder / name
+        if not path.exists():
+            made = contents(*arguments)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_name(f".{path.name}.part")
+            draft.write_bytes(gzip.compress(made, 6, mtime=0) if path.suffix == ".gz" else made)
+            draft.replace(path)
+            print(path)
+        return path
+
+
+def split_lines(raw: bytes) -> list[str]:
+    # str.splitlines would also split a tweet at Unicode's own line separators.
+    return [line.decode(errors="replace") for line in raw.splitlines()]
+
+
+def as_csv(header: str, rows: Rows) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header.split(), *rows])
+    return text.getvalue().encode()
+
+
+def traffic(source: Fetcher) -> None:
+    def august(sensor: int) -> bytes:
+        stream = source.get(f"{CITYBENCH}/streams/AarhusTrafficData{sensor}.stream")
+        header, *rows = stream.splitlines(keepends=True)
+        column = header.strip().split(b",").index(b"TIMESTAMP")
+        kept = (row for row in rows if row.strip() and row.split(b",")[column][:7] == b"2014-08")
+        return header + b"".join(kept)
+
+    listing = f"{CITYBENCH}/dataset/MetaData/trafficMetaData.csv"
+    sensors = source.make("traffic-sensors.csv", source.get, listing)
+    for row in csv.DictReader(split_lines(sensors.read_bytes())):
+        sensor = int(row["REPORT_ID"])
+        source.make(f"traffic/trafficData{sensor}.csv.gz", august, sensor)
+
+
+def tweets(source: Fetcher) -> None:
+    def labelled() -> Iterator[tuple[str, str]]:
+        for part in ("val", "test"):
+            texts = source.lines(f"{TWEETEVAL}/sentiment/{part}_text.txt")
+            labels = source.lines(f"{TWEETEVAL}/sentiment/{part}_labels.txt")
+            for text, label in zip(texts, labels, strict=True):
+                yield text.strip(), ("negative", "neutral", "positive")[int(label)]
+
+    def unlabelled() -> Iterator[tuple[str]]:
+        for text in source.lines(f"{TWEETEVAL}/emoji/train_text.txt"):
+            yield (text.strip(),)
+
+    source.make("text/tweets.csv.gz", as_csv, "text label", labelled())
+    source.make("text/tweets-unlabelled.csv.gz", as_csv, "text", unlabelled())
+
+
+def entities(source: Fetcher) -> None:
+    def rows() -> Rows:
+        for section in "abefgh":
+            for tweet in "\n".join(source.lines(f"{ENTITIES}/{section}.conll")).split("\n\n"):
+                tokens = [line.rsplit("\t", 1) for line in tweet.split("\n") if "\t" in line]
+                kinds = {tag.strip()[2:] for _, tag in tokens}
+                if text := " ".join(word for word, _ in tokens).strip():
+                    yield [text, *(int(kind in kinds) for kind in ("PER", "LOC", "ORG"))]
+
+    source.make("text/tweets-entities.csv.gz", as_csv, "text person location organization", rows())
+
+
+def imdb(source: Fetcher) -> None:
+    def rows() -> Rows:
+        reviews = source.archive(
+            "PVidyadhar/Detection-of-Fraud-apps-using-Sentiment-Analysis",
+            r"aclImdb/train/(pos|neg)/\d+_(\d+)\.txt",
+        )
+        random.Random(1).shuffle(reviews)
+        for name, text in reviews:
+            yield text.decode().strip(), name[1], name[2]
+
+    source.make("text/imdb.csv.gz", as_csv, "text label rating", rows())
+
+
+def amazon(source: Fetcher) -> None:
+    def rows() -> Rows:
+        files = source.archive("Gorov/DiverseFewShot_Amazon", r"Amazon_few_shot/(\w+)\.t4\.\w+")
+        for name, contents in files:
+            for line in filter(str.strip, split_lines(contents)):
+                text, label = line.rsplit("\t", 1)
+                yield text.strip(), {1: "pos", -1: "neg"}[int(label)], name[1]
+
+    source.make("text/amazon.csv.gz", as_csv, "text label domain", rows())
+
+
+def video(source: Fetcher) -> None:
+    for name, path in CLIPS.items():
+        source.make(f"video/{name}", source.get, path)
+
+
+def csv_spectrum(source: Fetcher) -> None:
+    cases = (
+        "comma_in_quotes|empty|empty_crlf|escaped_quotes|json|newlines|newlines_crlf|"
+        "quotes_and_newlines|simple|simple_crlf|utf8"
+    )
+    pattern = rf"((?:csvs|json)/(?:{cases})\.(?:csv|json))"
+    for name, contents in source.archive("maxogden/csv-spectrum", pattern):
+        source.make(f"csv-spectrum/{name[1]}", bytes, contents)
+
+
+SETS = {
+    get.__name__.replace("_", "-"): get
+    for get in (traffic, tweets, entities, imdb, amazon, video, csv_spectrum)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", metavar="SET", help=f"of {', '.join(SETS)}; else all")
+    parser.add_argument("--mirror", default="https://github.com", help="a site of the same layout")
+    options = parser.parse_args()
+    if unknown := [name for name in options.sets if name not in SETS]:
+        parser.error(f"there is no set {unknown[0]}; choose from {', '.join(SETS)}")
+    folder = Path(os.environ.get("RIFFLE_DATA") or Path(__file__).parent / "public").resolve()
+    failed = []
+    for name in options.sets or SETS:
+        try:
+            SETS[name](Fetcher(options.mirror.rstrip("/"), folder))
+        except (OSError, ValueError, LookupError, EOFError, tarfile.TarError) as error:
+            print(f"{name}: {error}", file=sys.stderr)
+            failed.append(name)
+    if failed:
+        print(f"Not complete: {', '.join(failed)}. Run it again to continue.", file=sys.stderr)
+        return 1
+    print(f"Done. Experiments find the data with RIFFLE_DATA={folder}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,101 @@
+"""data/fetch.py against a folder that stands in for the sources."""
+
+import gzip
+import io
+import os
+import runpy
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+HEADER = b"avgSpeed,TIMESTAMP,REPORT_ID\r\n"
+AUGUST = b"50,2014-08-31T23:55:00,7\r\n"
+ARCHIVES = {
+    "PVidyadhar/Detection-of-Fraud-apps-using-Sentiment-Analysis": {
+        "aclImdb/train/pos/0_9.txt": b'So "good", really',
+        "aclImdb/test/neg/0_1.txt": b"Left out",
+    },
+    "Gorov/DiverseFewShot_Amazon": {
+        "Amazon_few_shot/toys.t4.dev": b"broke\t-1\n",
+        "Amazon_few_shot/baby.t4.train": b"soft\t1\n",
+        "Amazon_few_shot/baby.t2.train": b"left out\t1\n",
+    },
+    "maxogden/csv-spectrum": {"csvs/simple.csv": b"a\n1\n", "json/simple.json": b"[]"},
+}
+
+
+@pytest.fixture
+def mirror(root, tmp_path):
+    names = runpy.run_path(root / "data/fetch.py")
+    city, tweets, corpus = (names[name] for name in ("CITYBENCH", "TWEETEVAL", "ENTITIES"))
+    files = {
+        f"{city}/dataset/MetaData/trafficMetaData.csv": b"extID,REPORT_ID\n1,7\n",
+        f"{city}/streams/AarhusTrafficData7.stream": HEADER
+        + AUGUST
+        + b"9,2014-09-01T00:00:00,7\r\n",
+        f"{tweets}/sentiment/val_text.txt": "one\u2028tweet \n".encode(),
+        f"{tweets}/sentiment/val_labels.txt": b"2\n",
+        f"{tweets}/sentiment/test_text.txt": b"rain, again\n",
+        f"{tweets}/sentiment/test_labels.txt": b"0\n",
+        f"{tweets}/emoji/train_text.txt": b"sun\n",
+        **{f"{corpus}/{section}.conll": b"" for section in "befgh"},
+        f"{corpus}/a.conll": b"in\tO\nOslo\tB-LOC\n\nhi\tO\n",
+        **dict.fromkeys(names["CLIPS"].values(), b"clip"),
+    }
+    for repository, members in ARCHIVES.items():
+        packed = io.BytesIO()
+        with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+            for name, contents in members.items():
+                member = tarfile.TarInfo(f"top/{name}")
+                member.size = len(contents)
+                archive.addfile(member, io.BytesIO(contents))
+        files[f"{repository}/archive/HEAD.tar.gz"] = packed.getvalue()
+    for name, contents in files.items():
+        (tmp_path / "mirror" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "mirror" / name).write_bytes(contents)
+    return tmp_path / "mirror"
+
+
+def fetch(root, mirror):
+    command = [sys.executable, root / "data/fetch.py", "--mirror", mirror.as_uri()]
+    env = {**os.environ, "RIFFLE_DATA": str(mirror.parent / "data")}
+    return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+
+
+def test_the_layout_that_experiments_expect(root, mirror, tmp_path):
+    done = fetch(root, mirror)
+    assert done.returncode == 0, done.stderr
+    data = tmp_path / "data"
+    found = {path.name: gzip.decompress(path.read_bytes()).decode() for path in data.glob("*/*.gz")}
+    assert found == {
+        "trafficData7.csv.gz": (HEADER + AUGUST).decode(),
+        "tweets.csv.gz": 'text,label\none\u2028tweet,positive\n"rain, again",negative\n',
+        "tweets-unlabelled.csv.gz": "text\nsun\n",
+        "tweets-entities.csv.gz": "text,person,location,organization\nin Oslo,0,1,0\nhi,0,0,0\n",
+        "imdb.csv.gz": 'text,label,rating\n"So ""good"", really",pos,9\n',
+        "amazon.csv.gz": "text,label,domain\nsoft,pos,baby\nbroke,neg,toys\n",
+    }
+    assert len(list(data.glob("video/*"))) == 10
+    assert (data / "csv-spectrum/csvs/simple.csv").read_text() == "a\n1\n"
+
+
+def test_a_failure_leaves_no_partial_file_and_is_continued(root, mirror, tmp_path):
+    labels = next(mirror.rglob("test_labels.txt"))
+    labels.unlink()
+    done = fetch(root, mirror)
+    assert (done.returncode, "test_labels.txt" in done.stderr) == (1, True)
+    assert not (tmp_path / "data/text/tweets.csv.gz").exists()
+    labels.write_text("0\n")
+    done = fetch(root, mirror)
+    assert (done.returncode, "tweets.csv.gz" in done.stdout) == (0, True)
+    assert "imdb" not in done.stdout
+
+
+def test_an_experiment_without_its_data_names_the_command(cli, root, tmp_path):
+    for folder in ("", str(tmp_path)):
+        done = cli(
+            "run", root / "experiments/filada/traffic.toml", env={"RIFFLE_DATA": folder}, status=2
+        )
+        assert "`make data`" in done.stderr
