@@ -1,6 +1,5 @@
 """Recordings that are cut short and continued."""
 
-import os
 import shutil
 import signal
 import subprocess
@@ -38,9 +37,11 @@ def test_a_stopped_recording_continues_without_paying_again(cli, folder, build, 
         while len(paid(folder)) < 120 and process.poll() is None:  # past the first second's commit
             time.sleep(0.01)
         process.send_signal(signal.SIGSTOP)
-        assert "another process" in cli(*RECORD, status=2).stderr
-        process.send_signal(how)
-        process.send_signal(signal.SIGCONT)
+        try:
+            assert "is in use" in cli(*RECORD, status=2).stderr
+        finally:
+            process.send_signal(how)
+            process.send_signal(signal.SIGCONT)
     found, kept = header(folder / "trace.h5")
     assert found == status
     assert 0 < kept < 200
@@ -121,4 +122,4 @@ def test_no_other_file_is_replaced(cli, folder):
     assert "not a trace" in cli("record", "live.toml", "-o", "live.h5", status=2).stderr
     assert "is an input" in cli("record", "live.toml", "-o", "rows.csv", "--force", status=2).stderr
     assert 'did you mean "note"' in cli(*RECORD, "--column", "nose", status=2).stderr
-    assert "trace.h5" not in os.listdir(folder)
+    assert not (folder / "trace.h5").exists()

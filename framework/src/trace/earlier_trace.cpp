@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "log/stored_log.hpp"
 #include "support/errors.hpp"
 
 namespace riffle::host {
@@ -14,14 +15,12 @@ auto EarlierTrace::checked(Body body) const {
   try {
     return body();
   } catch (const std::runtime_error& error) {
-    if (std::string_view(error.what()).find("temporarily unavailable") != std::string_view::npos) {
-      throw InputError(path_.string() + " is being written by another process; wait for it to end");
-    }
     refuse(fmt::format("is damaged or not a trace ({})", error.what()));
   }
 }
 
 EarlierTrace::EarlierTrace(std::filesystem::path path) : path_(std::move(path)) {
+  complete_last_commit(path_);
   h5::initialise();
   file_ = checked([&] { return Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)); });
   if (text("format") != kTraceFormat) refuse("exists already, and is not a trace");
@@ -38,26 +37,12 @@ void EarlierTrace::refuse(const std::string& fault) const {
                                path_.string(), fault));
 }
 
-bool EarlierTrace::read_attribute(const char* name, hid_t type, void* value) const {
-  return checked([&] {
-    if (check(H5Aexists(file_, name)) == 0) return false;
-    const Handle attribute(H5Aopen(file_, name, H5P_DEFAULT));
-    return H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1 &&
-           H5Aread(attribute, type, value) >= 0;
-  });
-}
-
 std::string EarlierTrace::text(const char* attribute) const {
-  char* raw = nullptr;
-  read_attribute(attribute, h5::text_type(H5T_VARIABLE), static_cast<void*>(&raw));
-  std::string value = raw != nullptr ? raw : "";
-  H5free_memory(raw);
-  return value;
+  return checked([&] { return h5::text_attribute(file_, attribute).value_or(""); });
 }
 
 std::int64_t EarlierTrace::integer(const char* attribute) const {
-  std::int64_t value = 0;
-  return read_attribute(attribute, H5T_NATIVE_INT64, &value) ? value : -1;
+  return checked([&] { return h5::integer_attribute(file_, attribute).value_or(-1); });
 }
 
 void EarlierTrace::read(const std::string& dataset, hid_t type, std::size_t width,

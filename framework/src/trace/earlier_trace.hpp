@@ -30,7 +30,6 @@ class EarlierTrace {
  private:
   template <class Body>
   auto checked(Body body) const;
-  bool read_attribute(const char* name, hid_t type, void* value) const;
 
   std::filesystem::path path_;
   h5::Handle file_;

@@ -16,8 +16,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kCommitInterval{1};
 
-/// A killed writer can leave rows and free space past its last commit, so a trace is never extended
-/// in place. Its committed rows go into a draft, which takes the trace's name once it has them all.
+/// A trace is never extended in place. Its committed rows go into a draft, which takes the trace's
+/// name once it has them all.
 class Recording {
  public:
   Recording(PreparedRun& run, const RecordingPlan& plan, const std::string& identity)

@@ -37,7 +37,6 @@ TraceWriter::TraceWriter(const std::filesystem::path& path, const PreparedRun& r
       graph_(problem_),
       tested_by_(problem_.features_of.inverted(std::ssize(problem_.features))),
       columns_(std::move(columns)),
-      // A kill can lose committed rows of a compressed chunk that is being extended.
       file_(path, 0),
       filter_outcomes_(file_, "filter", problem_.filters.size(), costs_vary(problem_.filters)) {
   write_header();

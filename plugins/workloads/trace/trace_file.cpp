@@ -43,7 +43,8 @@ TraceFile::TraceFile(std::string path) : path_(std::move(path)) {
     const std::string cause = last_error();
     if (cause.find("unable to lock") != std::string::npos)
       refuse("is being written by another process; wait for it to end");
-    if (cause.find("signature not found") != std::string::npos) refuse(not_a_trace);
+    if (cause.find("signature not found") != std::string::npos)
+      refuse(not_a_trace + ", which also mends one whose recording was killed");
     damaged(cause.starts_with("truncated") ? "it is cut short" : cause);
   }
   const std::string format = text("/", "format");
