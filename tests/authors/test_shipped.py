@@ -25,7 +25,22 @@ def python_filter(_cli, folder):
     return settings(python="tests:long")
 
 
-# What a plugin needs beyond its defaults: options, or a function that makes the files and gives them.
+def video(_cli, folder):
+    pattern = ["-f", "lavfi", "-i", "testsrc2=s=64x48:d=4", "-c:v", "ffv1"]
+    subprocess.run(["ffmpeg", "-v", "error", *pattern, folder / "clip.mkv"], check=True)
+    return settings(paths="clip.mkv", filters=30)
+
+
+def colour(cli, folder):
+    video(cli, folder)
+    (folder / "colour.toml").write_text(
+        'workload = { plugin = "video", paths = ["clip.mkv"] }\n'
+        'filters.red = { colour = "red", cost = 1.0 }\nqueries.red = ["red"]\n'
+    )
+    return ["--experiment", "colour.toml"]
+
+
+# What a plugin needs beyond its defaults: options, or a function that makes files and gives them.
 # A plugin that needs something and is not here ends with status 2, and so fails the test.
 OPTIONS = {
     "workload table": settings(path=READINGS),
@@ -34,6 +49,8 @@ OPTIONS = {
         path=ROOT / "templates/messages.csv", label="urgent", positive="'1'", capacity=50, train=100
     ),
     "workload trace": trace,
+    "workload video": video,
+    "filter colour": colour,
     "filter test": settings(test="value < 0.5"),
     "filter python": python_filter,
 }
