@@ -30,16 +30,29 @@ class Calibration {
   void observe(const Terms& x, bool positive) { pending_.push_back({x, positive}); }
   std::size_t pending() const { return pending_.size(); }
 
-  /// A new window may have another share of positives, which moves the intercept.
-  void begin_window() {
-    covariance_[0][0] += shift_variance_;
-    intercept_before_ = mean_[0];
+  /// For ranking. After a sudden change the slope may turn negative, but the learner soon turns
+  /// too, and a ranking against it would then find nothing to learn from.
+  double hopeful_chance(const Terms& x) const {
+    Terms coefficients = mean_;
+    coefficients[1] = std::max(coefficients[1], kLeastSlope);
+    return logistic(dot(coefficients, x));
   }
-  /// Learns how far the intercept tends to move (one step of expectation-maximisation).
+
+  /// A new share of positives moves the intercept, and a change in what matches moves the slope.
+  void begin_window() {
+    for (int i = 0; i < kMovingTerms; ++i) covariance_[i][i] += shift_variance_[i];
+    mean_before_ = mean_;
+    covariance_before_ = covariance_;
+  }
+  /// Learns how far they tend to move, from how much more they did than was expected.
   void end_window() {
-    const double shift = mean_[0] - intercept_before_;
-    shift_variance_ += 0.2 * (shift * shift + covariance_[0][0] - shift_variance_);
-    shift_variance_ = std::clamp(shift_variance_, 0.02, 2.0);
+    for (int i = 0; i < kMovingTerms; ++i) {
+      const double share = shift_variance_[i] / covariance_before_[i][i];
+      const double moved = mean_[i] - mean_before_[i];
+      const double surprise = moved * moved + covariance_[i][i] - covariance_before_[i][i];
+      shift_variance_[i] =
+          std::clamp(shift_variance_[i] + 0.2 * share * surprise, kLeastShift[i], 2.0);
+    }
   }
 
   /// Takes the pending labels in, by Laplace's approximation.
@@ -86,6 +99,9 @@ class Calibration {
   using Matrix = std::array<Terms, kTerms>;
 
   static constexpr Terms kPrior{1, 0.25, 0.1, 0.25};  ///< variances
+  static constexpr int kMovingTerms = 2;
+  static constexpr std::array<double, kMovingTerms> kLeastShift{0.02, 0.002};
+  static constexpr double kLeastSlope = 0.2;
   static constexpr double kFadingLabels = 10'000;
   static constexpr std::size_t kMostSummed = 256;
 
@@ -146,8 +162,9 @@ class Calibration {
 
   Terms mean_{0, 1, 0, 0};
   Matrix covariance_{{{kPrior[0]}, {0, kPrior[1]}, {0, 0, kPrior[2]}, {0, 0, 0, kPrior[3]}}};
-  double shift_variance_ = 1;
-  double intercept_before_ = 0;
+  std::array<double, kMovingTerms> shift_variance_{1, 0.01};
+  Terms mean_before_{};
+  Matrix covariance_before_{};
   std::vector<Label> pending_;
 };
 

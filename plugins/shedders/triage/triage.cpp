@@ -118,7 +118,7 @@ class Triage : public Shedder {
       item.score = learner_.score(item.x);
       item.time = cost_.predict(item.tokens);
       item.beyond_plan = false;
-      item.priority = calibration_.chance(terms(item)) / (weigh_cost_ ? item.time : 1);
+      item.priority = calibration_.hopeful_chance(terms(item)) / (weigh_cost_ ? item.time : 1);
       waiting_.push_back(position);
     }
     window.random().shuffle(waiting_);
