@@ -83,7 +83,7 @@ def positives(log: Log, truth: Truth | None = None) -> Array | None:
     """
     if truth is None:
         if _has_own_truth(log) and log.has("truth/documents"):
-            return log.arrays("truth/documents", ["positive"])["positive"][: log.items] != 0
+            return log.arrays("truth/documents", ["positive"])["positive"][: log.items].astype(bool)
         workload = log.config["workload"]
         if workload["plugin"] == "trace" and _is_trace(Path(workload["path"])):
             return _from_trace(Path(workload["path"]), log)
@@ -169,7 +169,7 @@ def all_windows(runs: Runs, truth: Truth | None = None) -> pd.DataFrame:
 
 def summary(runs: Runs, truth: Truth | None = None) -> pd.DataFrame:
     """A row for each run, with the mean of each of MEASURES over its windows. `used` is a share of
-    the deadline, `interval` the width of the shedder's, and `recall_on_time` leaves late windows out."""
+    the deadline, `interval` is a width, and `recall_on_time` leaves late windows out."""
     return summarise(all_windows(runs, truth), list(runs.keys().columns))
 
 
@@ -195,7 +195,7 @@ def recall_by_length(log: Log, groups: int = 4) -> pd.DataFrame:
     group = pd.qcut(items["tokens"].rank(method="first"), groups, labels=False).rename("group")
     lengths = items.groupby(group)["tokens"].agg(shortest="min", longest="max")
     recall = items[items["positive"] == 1].groupby(group)["answered"].mean()
-    return lengths.assign(recall=recall).reset_index()
+    return pd.DataFrame(lengths).assign(recall=recall).reset_index()
 
 
 def stayed_cold(log: Log) -> bool:

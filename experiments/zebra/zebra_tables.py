@@ -27,7 +27,7 @@ PAPER_ON_TIME = {"shed-random": "98.6%", "zebra": "64.3%", "zebra-dynamic": "97.
 PAPER_SECONDS = {"shed-random": "59.6", "zebra": "54.4", "zebra-dynamic": "58.6"}
 
 
-def case_of(log: Log) -> dict[str, object]:
+def case_of(log: Log) -> dict[str, str]:
     workload = log.config["workload"]
     return {
         "data": Path(workload["path"]).name.partition(".")[0],
@@ -71,8 +71,9 @@ def gain(runs: Runs) -> Tables:
 
 def figure7(runs: Runs) -> Tables:
     means = measured(runs).pivot_table("recall", ["data", "rate"], "strategy", sort=False)
-    ratios = means[["zebra", "triage"]].div(means["shed-random"], axis=0).stack().rename("ratio")
-    table = ratios.reset_index().pivot_table("ratio", ["data", "strategy"], "rate", sort=False)
+    ratios = means[["zebra", "triage"]].div(means["shed-random"], axis=0).reset_index()
+    ratios = ratios.melt(["data", "rate"], var_name="strategy")
+    table = ratios.pivot_table("value", ["data", "strategy"], "rate")
     yield "", table[["10%", "40%", "100%", "200%", "400%"]].map("{:.2f}".format).reset_index()
 
 
