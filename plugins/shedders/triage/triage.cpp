@@ -2,7 +2,7 @@
 // time. It learns from every answer. A little of the time goes to a random sample of what it would
 // shed, which keeps the learner honest there and lets it estimate its own recall.
 #include <algorithm>
-#include <numeric>
+#include <ranges>
 #include <riffle/shedder.hpp>
 
 #include "calibration.hpp"
@@ -130,11 +130,11 @@ class Triage : public Shedder {
   void plan(Window& window) {
     double time = window.time_used();
     beyond_plan_.clear();
-    for (auto at = waiting_.rbegin(); at != waiting_.rend(); ++at) {
-      Candidate& item = items_[*at];
+    for (const int position : std::views::reverse(waiting_)) {
+      Candidate& item = items_[position];
       item.beyond_plan =
           !beyond_plan_.empty() || !common::fits(time + item.time, window.deadline());
-      if (item.beyond_plan) beyond_plan_.push_back(*at);
+      if (item.beyond_plan) beyond_plan_.push_back(position);
       time += item.beyond_plan ? 0 : item.time;
     }
     window.random().shuffle(beyond_plan_);

@@ -118,7 +118,7 @@ class Network : public Classifier {
  private:
   static constexpr double kRate = 0.03;
 
-  struct Layer {
+  struct Layer {  // NOLINT(bugprone-exception-escape): Armadillo's moves may allocate
     arma::fmat weights;
     arma::fvec bias;
   };
