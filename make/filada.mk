@@ -1,0 +1,6 @@
+# The FilAda paper's experiments. Rewrites the tables of docs/filada-results.md.
+.PHONY: filada
+
+filada: build
+	@RIFFLE_PROGRAM=$(RIFFLE) PYTHONPATH=analysis $(ENV) python experiments/filada/reproduce.py \
+		results/filada --jobs $(JOBS) --page docs/filada-results.md
