@@ -216,7 +216,7 @@ def tradeoff(curves: pd.DataFrame, settings: Sequence[str] = ()) -> Figure:
             family, plugin, signal = curve
             name = plain(plugin if curves["family"].nunique() == 1 else f"{plugin} in {family}")
             name += " (suspicions)" if signal == "suspicion" else ""
-            points = points.sort_values("false_alarm_rate", kind="stable")
+            points = points.sort_values(["false_alarm_rate", "miss_rate"], ascending=[True, False])
             for panel, measure in ((delay, "delay"), (misses, "miss_rate")):
                 margin = points[f"{measure}_high"] - points[measure]
                 rate = points["false_alarm_rate"]
