@@ -13,7 +13,7 @@ endforeach()
 include(CMakePackageConfigHelpers)
 set(package_dir ${PROJECT_BINARY_DIR}/lib/cmake/Riffle)
 configure_file(cmake/RiffleConfig.cmake.in ${package_dir}/RiffleConfig.cmake @ONLY)
-configure_file(cmake/RifflePlugin.cmake ${package_dir}/ COPYONLY)
+configure_file(cmake/RifflePlugin.cmake ${package_dir}/RifflePlugin.cmake COPYONLY)
 write_basic_package_version_file(${package_dir}/RiffleConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${package_dir} DESTINATION lib/cmake)
 
