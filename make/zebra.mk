@@ -14,7 +14,7 @@ zebra-traces: build models
 	@$(ZEBRA_RECORD) experiments/zebra/record-tweets.toml -o results/zebra/traces/tweets.h5
 	@$(ZEBRA_RECORD) experiments/zebra/record-reviews.toml -o results/zebra/traces/imdb.h5
 	@$(ZEBRA_RECORD) experiments/zebra/record-reviews.toml -o results/zebra/traces/amazon.h5 \
-		--set 'workload.path=$$RIFFLE_DATA/text/amazon.csv.gz' --set limit=800
+		--set 'workload.path=$$RIFFLE_DATA/text/amazon.csv.gz' --set limit=490
 
 zebra-overhead: build models
 	@$(ZEBRA_MODELS) $(ZEBRA_PYTHON) experiments/zebra/overhead.py

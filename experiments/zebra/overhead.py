@@ -12,7 +12,9 @@ def main() -> None:
     answered, items = windows["answered"].sum(), windows["stop"].max()
     print(f"DistilBERT: {model:.2f} s on {answered} tweets")
     print(f"triage:     {own:.4f} s on those and the {items - answered} that it shed")
-    print(f"ratio:      {own / model:.3%}")
+    print(
+        f"ratio:      {own / items / (model / answered):.3%} for a tweet; {own / model:.3%} in all"
+    )
     print(f"on time:    {(windows['overrun'] == 0).sum()} of {len(windows)} windows")
 
 

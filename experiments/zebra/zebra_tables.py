@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from riffle import Log, Runs, overload, stats
-from riffle.export import MISSING
+from riffle.export import MISSING, number
 
 Tables = Iterator[tuple[str, pd.DataFrame]]
 # The paper's tables 3, 4 and 6; 7; and 8.
@@ -139,7 +139,7 @@ def figure11(runs: Runs) -> Tables:
     yield "-table8", punctuality(table)
     plans = logged(runs.where(strategy="zebra-dynamic"), "plans")
     sampling = plans.groupby("query", sort=False)["sampling"].mean() / 60
-    curves = plans[plans["curves"] > 0].groupby("query", sort=False)["curves"].mean() * 1e3
+    curves = plans[plans["curves"] > 0].groupby("query", sort=False)["curves"].median() * 1e3
     columns = {
         "sampling, of the deadline": sampling.map("{:.1%}".format),
         "paper": PAPER_SAMPLING,
@@ -170,7 +170,7 @@ def search(runs: Runs) -> Tables:
         searches["advanced"],
     ]
     steps, paper = zip(*PAPER_MS.items(), strict=True)
-    ours = [f"{1e3 * value:.3g}" for value in seconds]
+    ours = [number(1e3 * value, 3) for value in seconds]
     yield "-times", pd.DataFrame({"step": steps, "here (ms)": ours, "paper (ms)": paper})
 
     plans["planned recall"] = plans["sample_rate"] * plans["accuracy"]
