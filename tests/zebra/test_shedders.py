@@ -18,6 +18,7 @@ plugin = "corpus"
 path = "reviews.csv"
 train = 1000
 capacity = 100
+rates = [1.0]
 deadline = 60.0
 [overload]
 deadline = 60.0

@@ -200,7 +200,7 @@ class Corpus : public Workload {
   int max_tokens_ = 512;
   std::int64_t capacity_ = 500;
   std::optional<double> deadline_;
-  std::vector<double> rates_{1.0};
+  std::vector<double> rates_{0.4};
   std::optional<double> share_;
   std::vector<double> shares_;
   std::optional<Range<double>> drift_;
