@@ -188,12 +188,16 @@ class Cover {
     tolerance_ = std::numeric_limits<double>::min();
   }
 
-  /// Of one uncovered query's filters, the one that covers most weight for its price.
+  /// The filter that covers most weight for its price. A search takes it from one query, drawn at
+  /// random, and passes over those that have just left.
   int best_addition(bool searching) {
     const std::span<const int> queries = uncovered_.latest(kSample);
-    const std::uint64_t draw = ((run_.random().bits() >> 32) * queries.size()) >> 32;
-    const std::span<const int> candidates = run_.filters_of(queries[draw]);
-    for (const int filter : candidates) gain_[filter] = 0;
+    const std::span<const int> offering =
+        searching ? queries.subspan(((run_.random().bits() >> 32) * queries.size()) >> 32, 1)
+                  : queries;
+    for (const int query : offering) {
+      for (const int filter : run_.filters_of(query)) gain_[filter] = 0;
+    }
     for (const int query : queries) {
       const double weight = rows_[query].weight;
       for (const int filter : run_.filters_of(query)) gain_[filter] += weight;
@@ -201,11 +205,13 @@ class Cover {
     int best = kNone;
     double best_score = -1;
     const std::int64_t recent = searching ? clock_ - kTabu : clock_;
-    for (const int filter : candidates) {
-      const double score = columns_[filter].moved > recent ? 0 : gain_[filter] * yield_[filter];
-      if (score > best_score && yield_[filter] > 0) {
-        best = filter;
-        best_score = score;
+    for (const int query : offering) {
+      for (const int filter : run_.filters_of(query)) {
+        const double score = columns_[filter].moved > recent ? 0 : gain_[filter] * yield_[filter];
+        if (score > best_score && yield_[filter] > 0) {
+          best = filter;
+          best_score = score;
+        }
       }
     }
     return best;

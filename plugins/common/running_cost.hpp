@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 namespace riffle::common {
 
@@ -16,27 +17,31 @@ class RunningCost {
   /// `timed` says that it came from a clock. `spent` is what the whole run has paid so far.
   void add(double cost, bool timed, double spent, double patience) {
     payments_ = std::min(payments_ + 1, kMemory);
-    if (timed && payments_ == 2) {
+    if (payments_ == 2) {
       mean_ = std::min(mean_, cost);  // A first call fills caches and loads code.
     } else {
-      // One pause of the process must not bury a filter. A lasting rise gets through in a few
-      // calls.
-      if (timed && mean_ > 0) cost = std::min(cost, kOutlier * mean_);
+      // One outlier must not bury a filter. Those that recur are part of its cost, unless a clock
+      // gave them: a process can be paused at any time. A lasting rise gets through either way.
+      calm_ = std::min(calm_ + 1, kCalm);
+      if (mean_ > 0 && cost > kOutlier * mean_ && (std::exchange(calm_, 0) == kCalm || timed)) {
+        cost = kOutlier * mean_;
+      }
       mean_ += (cost - mean_) * std::max(1.0 / payments_, 1 - freshness(spent, patience));
     }
     spent_then_ = spent;
   }
 
-  /// Zero until it has been tried. It halves once the run has spent `patience` times as much on
-  /// other things, so that what was dear is tried again, for a bounded share of the bill.
-  double estimate(bool timed, double spent, double patience) const {
-    return payments_ < (timed ? 2 : 1) ? 0 : mean_ * freshness(spent, patience);
+  /// Zero until it has been tried twice. It halves once the run has spent `patience` times as much
+  /// on other things, so that what was dear is tried again, for a bounded share of the bill.
+  double estimate(double spent, double patience) const {
+    return payments_ < 2 ? 0 : mean_ * freshness(spent, patience);
   }
   double mean() const { return mean_; }
   bool settled() const { return payments_ > 2; }
 
  private:
   static constexpr int kMemory = 32;
+  static constexpr int kCalm = 200;
   static constexpr double kOutlier = 5;
 
   double freshness(double spent, double patience) const {
@@ -46,6 +51,7 @@ class RunningCost {
   double mean_ = 0;
   double spent_then_ = 0;
   int payments_ = 0;
+  int calm_ = kCalm;  ///< payments since the last outlier
 };
 
 }  // namespace riffle::common

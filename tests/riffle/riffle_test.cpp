@@ -348,11 +348,11 @@ TEST(Tracker, HeedsEachKindOfSignal) {
 TEST(RunningCost, ForgetsAColdStartAndShrugsOffAPause) {
   common::RunningCost cost;
   cost.add(1000, true, 0, 100);
-  EXPECT_EQ(cost.estimate(true, 0, 100), 0);
+  EXPECT_EQ(cost.estimate(0, 100), 0);
   for (int call = 0; call < 40; ++call) cost.add(call == 35 ? 1000 : 1, true, 0, 100);
-  EXPECT_NEAR(cost.estimate(true, 0, 100), 1, 0.15);
+  EXPECT_NEAR(cost.estimate(0, 100), 1, 0.15);
   for (int call = 0; call < 150; ++call) cost.add(20, true, 0, 100);
-  EXPECT_NEAR(cost.estimate(true, 0, 100), 20, 1);
+  EXPECT_NEAR(cost.estimate(0, 100), 20, 1);
 }
 
 }  // namespace

@@ -59,13 +59,19 @@ class Plan {
       50;  ///< a cover's size, squared, that earns every step
   static constexpr std::size_t kCompared = 32;
 
-  /// The last item's first plan is nearly right, so it takes a part of the budget.
+  /// At an item's start the last item's plan is nearly right, and half the budget is enough.
   void begin(std::int64_t steps) {
     cover_.reset([&](int query) { return ranking_.weight(query); });
-    for (const int filter : kept_) {
-      if (run_.is_pending(filter) && run_.open_queries(filter) > 0) cover_.add(filter);
+    if (run_.evaluations().empty()) {
+      for (const int filter : kept_) {
+        if (run_.is_pending(filter) && run_.open_queries(filter) > 0) cover_.add(filter);
+      }
+      improve((steps + 1) / 2);
+    } else {
+      cover_.repair();
+      cover_.consider(kept_);
+      improve(steps);
     }
-    improve((steps + 1) / 2);
     kept_.assign(cover_.members().values().begin(), cover_.members().values().end());
   }
 

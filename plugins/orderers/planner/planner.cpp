@@ -35,7 +35,9 @@ class Picker {
     const int greedy = ranking_.best();
     const bool planning = steps() > 0 && (plan_.holds() || worth_planning(greedy));
     const int planned = planning ? plan_.next(steps()) : kNone;
-    return first_step(planned != kNone ? planned : greedy);
+    const bool sound =
+        planned != kNone && ranking_.score(greedy) <= kBargain * ranking_.score(planned);
+    return first_step(sound ? planned : greedy);
   }
 
   void observe(const Evaluation& evaluation) {
@@ -67,8 +69,10 @@ class Picker {
  private:
   /// If even the best filter is true more often than this, a plan would not last.
   static constexpr double kMostRisk = 0.25;
-  /// In filters as good as the best. A few steps cannot improve on greed for a longer plan.
-  static constexpr int kLongestPlan = 16;
+  /// With fewer steps than this for each filter as good as the best, a plan is worse than greed.
+  static constexpr std::int64_t kStepsPerMember = 6;
+  /// A filter that scores this many times the plan's next goes first, planned or not.
+  static constexpr double kBargain = 2.5;
   /// A full search saves a few tenths of an evaluation, and a step takes under a microsecond.
   static constexpr double kStepsPerSecondOfEvaluation = 1e5;
 
@@ -102,7 +106,7 @@ class Picker {
 
   bool worth_planning(int greedy) const {
     return prospects_.pass(greedy) <= kMostRisk &&
-           open_ <= kLongestPlan * std::int64_t{run_.open_queries(greedy)};
+           open_ * kStepsPerMember <= steps() * run_.open_queries(greedy);
   }
 
   std::int64_t steps() const {

@@ -25,8 +25,9 @@ class Prospects {
         features_(run.feature_count()) {
     list_entangled();
     for (int feature = 0; feature < run.feature_count(); ++feature) {
+      features_[feature].first_estimate = run.feature_cost(feature);
       if (run.calibration_items() > 0)
-        features_[feature].timed.start_from(run.feature_cost(feature));
+        features_[feature].recent.start_from(run.feature_cost(feature));
     }
   }
 
@@ -50,7 +51,7 @@ class Prospects {
   }
 
   /// The host's estimate of a feature is a plain mean, which no updater can revise and which one
-  /// cold start can spoil, so timed features are followed here.
+  /// cold start can spoil, so costs that are not stated are followed here.
   void note_payment(const Evaluation& evaluation) {
     spent_ += evaluation.cost;
     double expected = 0;
@@ -61,9 +62,10 @@ class Prospects {
     for (const int feature : run_.features_of(evaluation.filter)) {
       if (!newly_paid(feature)) continue;
       const double share = expected > 0 ? run_.feature_cost(feature) / expected : 0;
-      features_[feature].timed.add(share * (evaluation.cost - evaluation.own_cost), true, spent_,
-                                   patience());
+      features_[feature].recent.add(share * (evaluation.cost - evaluation.own_cost),
+                                    run_.costs_are_measured(), spent_, patience());
       features_[feature].paid_at = run_.item();
+      features_[feature].varies |= run_.feature_cost(feature) != features_[feature].first_estimate;
     }
   }
 
@@ -74,8 +76,10 @@ class Prospects {
   static constexpr double kMostCost = 1e24;
 
   struct Feature {
-    common::RunningCost timed;
+    common::RunningCost recent;
     std::int64_t paid_at = -1;
+    double first_estimate = 0;
+    bool varies = false;  ///< the host's estimate has moved, so the cost is not a stated one
     double demand = 0;
   };
 
@@ -155,14 +159,12 @@ class Prospects {
   }
 
   double feature_share(int filter) const {
-    const bool timed = run_.costs_are_measured();
     double total = 0;
     for (const int index : run_.features_of(filter)) {
       const Feature& feature = features_[index];
       if (run_.feature_paid(index) || feature.demand == 0) continue;
-      const bool followed = timed && (feature.paid_at >= 0 || run_.calibration_items() > 0);
       const double cost =
-          followed ? feature.timed.estimate(true, spent_, patience()) : run_.feature_cost(index);
+          feature.varies ? feature.recent.estimate(spent_, patience()) : run_.feature_cost(index);
       total += cost * use(filter) / feature.demand;
     }
     return total;

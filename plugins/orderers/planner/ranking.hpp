@@ -94,9 +94,10 @@ class Ranking {
     for (const int filter : run_.filters_of(query)) total += power_[filter];
     return total;
   }
-  /// Bounded, or the rounding left by a heavy query would drown the light ones.
+  /// Bounded, so that a nearly free filter still goes first, and so that the rounding left by a
+  /// heavy query does not drown the light ones.
   double weight_at(double ease) const {
-    const double hardness = std::clamp(typical_ease_ / ease, 1e-3, 1e3);
+    const double hardness = std::clamp(typical_ease_ / ease, 0.25, 16.0);
     return hardness * hardness;
   }
 

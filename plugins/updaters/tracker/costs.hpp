@@ -39,7 +39,7 @@ class Costs {
       level_ = std::clamp(level_ * (1 + kLevelRate * (paid / expected - 1)), 1e-6, 1e6);
     }
     for (const int filter : unstated_) {
-      const double cost = level_ * relative_[filter].estimate(timed, spent_, patience);
+      const double cost = level_ * relative_[filter].estimate(spent_, patience);
       run.track_cost(filter, std::max(cost, kUntried));
     }
   }
