@@ -109,7 +109,8 @@ class Screen {
       const double difference = cell.sum / inside - (totals.sum - cell.sum) / outside;
       const double z2 = difference * difference * inside * outside / (totals.count * variance);
       if (z2 > found.evidence.statistic && std::abs(difference) > kLeastDifference) {
-        found = {cell.key / 2, {z2, kThreshold, static_cast<double>(cell.key / 2)}};
+        const int partner = cell.key / 2;
+        found = {partner, {z2, kThreshold, static_cast<double>(partner)}};
       }
     }
     return found;
