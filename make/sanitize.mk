@@ -1,0 +1,38 @@
+# AddressSanitizer and UndefinedBehaviorSanitizer: the tests with GCC, and the fuzz targets with clang.
+SANITIZERS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_TARGETS := dates dialect expression overrides
+FUZZ_SECONDS ?= 600
+CONFIGURE_SANITIZED = $(ENV) cmake -S . -B $(@D) -G Ninja --log-level=WARNING \
+	-DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+
+.PHONY: sanitize sanitize-quick fuzz fuzz-quick fuzz-programs
+test: sanitize-quick fuzz-quick
+
+$(BUILD)-sanitize/build.ninja: pixi.toml
+	@$(CONFIGURE_SANITIZED) -DCMAKE_CXX_COMPILER=g++ -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_FLAGS='$(SANITIZERS)'
+	@touch $@
+
+# Tests that cap memory, preload a library or build against the installation cannot run this way.
+sanitize: $(BUILD)-sanitize/build.ninja
+	@$(ENV) cmake --build $(BUILD)-sanitize -j $(JOBS)
+	@$(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure -E 'durability/|test_limits|authors/'
+
+# The engine's tests, with one plugin of each kind.
+sanitize-quick: $(BUILD)-sanitize/build.ninja
+	@$(ENV) cmake --build $(BUILD)-sanitize -j $(JOBS) --target engine_test workload-synthetic \
+		orderer-edge-greedy monitor-wilson updater-frozen updater-oracle updater-influence
+	@$(BUILD)-sanitize/tests/engine_test --gtest_brief=1
+
+$(BUILD)-fuzz/build.ninja: pixi.toml
+	@$(CONFIGURE_SANITIZED) -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_C_COMPILER=clang -DRIFFLE_FUZZ=ON \
+		-DCMAKE_CXX_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	@touch $@
+
+fuzz-programs: $(BUILD)-fuzz/build.ninja
+	@$(ENV) cmake --build $(BUILD)-fuzz -j $(JOBS) --target $(FUZZ_TARGETS:%=fuzz-%)
+
+fuzz: fuzz-programs
+	@for target in $(FUZZ_TARGETS); do $(ENV) scripts/fuzz $(BUILD)-fuzz $$target -max_total_time=$(FUZZ_SECONDS) || exit; done
+
+fuzz-quick: fuzz-programs
+	@for target in $(FUZZ_TARGETS); do $(ENV) scripts/fuzz $(BUILD)-fuzz $$target -seed=1 -runs=20000 || exit; done
