@@ -20,6 +20,12 @@ inline void add_random_queries(Setup& setup, Random random, int filters, int que
                        " queries; lower \"popularity\" or raise \"queries\"",
                    "popularity");
   }
+  constexpr std::int64_t kMostEdges = 20'000'000;  // The host's limit, checked before the work.
+  if (std::int64_t{filters} * popularity.high > kMostEdges) {
+    throw BadInput("the filters times their popularity may be at most " +
+                       std::to_string(kMostEdges) + "; lower one of them",
+                   "popularity");
+  }
   std::vector<std::vector<int>> members(queries);
   std::vector<int> deck(queries);
   std::iota(deck.begin(), deck.end(), 0);

@@ -1,6 +1,7 @@
 #include "experiment/overrides.hpp"
 
 #include "experiment/toml_reader.hpp"
+#include "support/quoting.hpp"
 
 namespace riffle::host {
 namespace {
@@ -8,6 +9,15 @@ namespace {
 void relocate(Node& node, const Location& where) {
   node.where = where;
   for (Node& child : node.children) relocate(child, where);
+}
+
+/// It must be one that the log's config can hold.
+Node plain_text(const std::string& text, const Location& where) {
+  try {
+    return parse_toml("value = " + in_quotes(text), {}).children.at(0);
+  } catch (const InputError&) {
+    throw InputError(where, "the value is not valid UTF-8; check the terminal's encoding");
+  }
 }
 
 std::string label_of(const Node& entry) {
@@ -54,7 +64,7 @@ Override parse_override(const std::string& assignment) {
   if (equals == std::string::npos) throw InputError(where, "write it as KEY=VALUE");
 
   const std::string text = assignment.substr(equals + 1);
-  Override change{parse_key(key, where), Node::of_text(text)};
+  Override change{parse_key(key, where), plain_text(text, where)};
   try {
     const Node parsed = parse_toml("value = " + text, {});
     if (parsed.children.size() == 1) change.value = parsed.children[0];

@@ -13,6 +13,36 @@
 namespace riffle::host {
 namespace {
 
+/// toml++ bounds the nesting of values but not of dotted keys, and recurses over both. This counts
+/// the dots in each stretch that could be one key; a number has only one.
+void check_key_depth(std::string_view text, const std::shared_ptr<const Source>& source) {
+  int line = 1;
+  int dots = 0;
+  std::string_view closing;  // of the string or comment that is open
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\n') ++line;
+    if (closing.empty()) {
+      if (c == '"' || c == '\'') {
+        closing = text.substr(at, text.substr(at, 3) == std::string(3, c) ? 3 : 1);
+        at += closing.size() - 1;
+      }
+      if (c == '#') closing = "\n";
+      if (c == '\n' || c == ',' || c == '=' || c == '#') dots = 0;
+      if (c == '.' && ++dots >= limits::kKeyParts) {
+        throw InputError({source, line}, fmt::format("a key may nest at most {} parts; shorten it",
+                                                     limits::kKeyParts));
+      }
+    } else if (c == '\\' && closing[0] == '"') {
+      if (text.substr(at + 1, 1) != "\n") ++at;
+    } else if (text.substr(at).starts_with(closing)) {
+      // A multi-line string may end in quotes of its own.
+      at = closing.size() == 3 ? std::min(text.find_first_not_of(c, at), text.size()) - 1 : at;
+      closing = {};
+    }
+  }
+}
+
 Node convert(const toml::node& value, const std::string& key,
              const std::shared_ptr<const Source>& source) {
   Node node;
@@ -54,6 +84,7 @@ Node parse_toml(std::string_view text, Source source) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw InputError({shared}, "this is UTF-16, which TOML does not allow; save it as UTF-8");
   }
+  check_key_depth(text, shared);
   try {
     Node root = convert(toml::parse(text), "", shared);
     root.where.line = 0;
