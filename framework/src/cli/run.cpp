@@ -5,6 +5,7 @@
 #include "experiment/toml_reader.hpp"
 #include "log/answer_writer.hpp"
 #include "run/logged_run.hpp"
+#include "run/rerun.hpp"
 #include "run/summary.hpp"
 
 namespace riffle::cli {
@@ -36,6 +37,7 @@ void declare(po::options_description& options) {
 
 fs::path log_path(const Invocation& invocation) {
   std::string name = fs::path(invocation.operands[0]).stem().string();
+  if (host::looks_like_log(invocation.operands[0])) name += "-again";
   if (invocation.has("strategy")) name += "-" + invocation.get("strategy");
   fs::path path = invocation.get("output", name + ".h5");
   if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
@@ -57,7 +59,9 @@ host::AnswerFormat answer_format(const Invocation& invocation) {
 }
 
 host::Experiment load_experiment(const Invocation& invocation, host::Registry& registry) {
-  host::Node file = host::read_toml(invocation.operands[0]);
+  const std::string& source = invocation.operands[0];
+  host::Node file =
+      host::looks_like_log(source) ? host::stored_experiment(source) : host::read_toml(source);
   const bool has_matrix = file.find("matrix") != nullptr;
   host::Experiment experiment =
       host::resolve_experiment(std::move(file), invocation.overrides(), registry);
@@ -71,6 +75,9 @@ int run_experiment(const Invocation& invocation) {
   const host::AnswerFormat format = answer_format(invocation);
   host::Registry registry = invocation.registry();
   host::PreparedRun run(load_experiment(invocation, registry), warn);
+  if (host::looks_like_log(invocation.operands[0])) {
+    for (const std::string& change : host::changes_since(invocation.operands[0], run)) warn(change);
+  }
 
   std::vector<fs::path> inputs = run.input_files();
   inputs.emplace_back(invocation.operands[0]);
@@ -107,7 +114,8 @@ int run_experiment(const Invocation& invocation) {
   return 0;
 }
 
-const Command kRun({"run", "EXPERIMENT.toml", "Run one experiment and write its log", 1, 1, declare,
+const Command kRun({"run", "EXPERIMENT.toml|LOG.h5",
+                    "Run one experiment, or repeat a log's, and write its log", 1, 1, declare,
                     run_experiment});
 
 }  // namespace

@@ -41,8 +41,9 @@ void Books::begin(const riffle_item& item) {
   evaluator.begin(item);
   if (stream.selects_queries()) {
     const riffle_lists& lists = item.batch->queries;
-    graph.reset(
-        {lists.values + lists.offsets[item.row], lists.values + lists.offsets[item.row + 1]});
+    applicable_ = {lists.values + lists.offsets[item.row],
+                   lists.values + lists.offsets[item.row + 1]};
+    graph.reset(applicable_);
     for (int filter = 0; filter < state.filter_count; ++filter) {
       if (graph.outcome(filter) == RIFFLE_BLOCKED) ++inapplicable[filter];
     }
@@ -86,8 +87,12 @@ void Books::add_signal(const riffle_signal& signal) {
 ItemRecord Books::end() {
   evaluator.begin({});
   graph.sort_answers();
-  return {state.item, state.item_cost, std::span(evaluations_).first(state.evaluation_count),
-          graph.matches(), graph.errors()};
+  return {.index = state.item,
+          .cost = state.item_cost,
+          .evaluations = std::span(evaluations_).first(state.evaluation_count),
+          .matches = graph.matches(),
+          .errors = graph.errors(),
+          .applicable = applicable_};
 }
 
 }  // namespace riffle::host

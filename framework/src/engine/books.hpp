@@ -42,6 +42,7 @@ struct Books {
   std::vector<std::uint8_t> feature_paid_;
   std::vector<riffle_evaluation> evaluations_;
   std::vector<riffle_signal> signals_;
+  std::span<const std::int32_t> applicable_;
 };
 
 }  // namespace riffle::host

@@ -19,7 +19,8 @@ LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run,
       decisions_(file_) {
   write_run_header(file_, run);
   for (const auto& [name, value] : attributes) file_.set(name, value);
-  if (run.experiment().full_log) items_.emplace(file_);
+  if (run.experiment().full_log)
+    items_.emplace(file_, run.engine().books().stream.selects_queries());
   if (run.experiment().overload) deadlines_.emplace(file_);
   commit();
 }

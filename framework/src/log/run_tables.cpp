@@ -34,7 +34,7 @@ void ItemTables::QueryTable::add(int64_t index, std::span<const int32_t> queries
   table.spill();
 }
 
-ItemTables::ItemTables(TableFile& file)
+ItemTables::ItemTables(TableFile& file, bool selects_queries)
     : items_(
           file.add_table("/items", "Each item of the stream, in arrival order", kLargeChunk / 2)),
       item_cost_(items_.column<double>({"cost", "The sum of the item's evaluations", kCostUnit})),
@@ -50,7 +50,10 @@ ItemTables::ItemTables(TableFile& file)
       plugin_(evaluations_.column<int32_t>(
           {"plugin", "Who chose it: a row of /plugins, or -1 for calibration"})),
       matches_(file, "/matches", "Each query that an item satisfied"),
-      errors_(file, "/query_errors", "Each query that ended in error for an item") {}
+      errors_(file, "/query_errors", "Each query that ended in error for an item") {
+  if (selects_queries)
+    applicable_.emplace(file, "/applicable", "Each query that applied to an answered item");
+}
 
 void ItemTables::add(const ItemRecord& item) {
   item_cost_.add(item.cost);
@@ -58,6 +61,7 @@ void ItemTables::add(const ItemRecord& item) {
   if (!item.reordered) add_evaluations(item);
   matches_.add(item.index, item.matches);
   errors_.add(item.index, item.errors);
+  if (applicable_) applicable_->add(item.index, item.applicable);
   items_.spill();
 }
 

@@ -1,6 +1,7 @@
 // The tables of a log that grow as the run goes. docs/log-format.md specifies them.
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "engine/events.hpp"
@@ -11,10 +12,10 @@ namespace riffle::host {
 /// The `unit` of every cost: the experiment's own, which is seconds where costs are measured.
 inline constexpr const char* kCostUnit = "cost";
 
-/// /items, /evaluations, /matches and /query_errors.
+/// /items, /evaluations, /matches, /query_errors and /applicable.
 class ItemTables {
  public:
-  explicit ItemTables(TableFile& file);
+  ItemTables(TableFile& file, bool selects_queries);
   void add(const ItemRecord& item);
   /// Part of add(), unless the item is reordered.
   void add_evaluations(const ItemRecord& item);
@@ -42,6 +43,7 @@ class ItemTables {
   Column<std::int32_t>& plugin_;
   QueryTable matches_;
   QueryTable errors_;
+  std::optional<QueryTable> applicable_;
 };
 
 class WindowTable {
