@@ -1,13 +1,12 @@
 #include "experiment/toml_reader.hpp"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <sstream>
 
+#include "experiment/toml_library.hpp"
 #include "support/limits.hpp"
 
 namespace riffle::host {
