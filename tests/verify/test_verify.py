@@ -117,6 +117,12 @@ def change_a_window_cost(log):
     return 200, "its items add up to"
 
 
+def hide_the_calibration(log):
+    log["windows/answer_cost"][0] += log["windows/calibration_cost"][0]
+    log["windows/calibration_cost"][0] = 0
+    return 0, "/windows/answer_cost is"
+
+
 def shed_an_evaluated_item(log):
     log["items/status"][300] = 1
     return 300, "not marked as answered"
@@ -133,6 +139,7 @@ def shed_an_evaluated_item(log):
         run_a_filter_twice,
         run_a_filter_before_its_guard,
         change_a_window_cost,
+        hide_the_calibration,
         shed_an_evaluated_item,
     ],
 )

@@ -47,8 +47,10 @@ std::vector<std::vector<int>> read_pairs(hid_t log, const std::string& table, co
 
 }  // namespace
 
-bool costs_agree(double a, double b) {
-  return std::isfinite(a - b) && std::abs(a - b) <= 1e-9 * std::max(std::abs(a), std::abs(b));
+bool costs_agree(double a, double b, std::int64_t terms) {
+  const double tolerance =
+      1e-9 + static_cast<double>(terms) * std::numeric_limits<double>::epsilon();
+  return std::isfinite(a - b) && std::abs(a - b) <= tolerance * std::max(std::abs(a), std::abs(b));
 }
 
 ItemAudit::ItemAudit(hid_t log)

@@ -33,8 +33,8 @@ struct DerivedItem {
   std::vector<std::int64_t> errors;
 };
 
-/// Equal but for the rounding of a sum.
-bool costs_agree(double a, double b);
+/// Equal but for the rounding of a sum of so many terms.
+bool costs_agree(double a, double b, std::int64_t terms = 0);
 
 class ItemAudit {
  public:

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
 #include <map>
 
+#include "experiment/toml_reader.hpp"
 #include "log/column_reader.hpp"
 #include "log/stored_log.hpp"
 #include "support/limits.hpp"
-#include "verify/item_audit.hpp"
+#include "verify/window_audit.hpp"
 
 namespace riffle::host {
 namespace {
@@ -111,7 +111,7 @@ void compare(std::int64_t item, const char* what, const std::vector<std::int64_t
                         logged, derived));
 }
 
-void verify_items(hid_t log, std::int64_t items) {
+void verify_items(hid_t log, std::int64_t items, WindowAudit& windows) {
   ItemAudit audit(log);
   Reals costs(log, "/items", "cost");
   Integers statuses(log, "/items", "status");
@@ -145,6 +145,7 @@ void verify_items(hid_t log, std::int64_t items) {
           item, fmt::format("its cost is logged as {}, but its evaluations add up to {}", cost,
                             derived.cost));
     }
+    windows.add(item, made, derived);
   }
   if (!costs.done()) throw Discrepancy(items, "/items has a row for it, but it was not committed");
   evaluations.finish();
@@ -153,51 +154,31 @@ void verify_items(hid_t log, std::int64_t items) {
   if (applicable) applicable->finish();
 }
 
-/// Returns how many items the windows cover.
-std::int64_t verify_windows(hid_t log, bool full) {
-  Integers starts(log, "/windows", "start");
-  Integers stops(log, "/windows", "stop");
-  Reals costs(log, "/windows", "cost");
-  std::array parts{Reals(log, "/windows", "answer_cost"), Reals(log, "/windows", "probe_cost"),
-                   Reals(log, "/windows", "calibration_cost")};
-  std::optional<Reals> item_costs;
-  if (full) item_costs.emplace(log, "/items", "cost");
-
-  std::int64_t start = 0;
-  while (!starts.done()) {
-    const std::int64_t stop = stops.take();
-    if (starts.take() != start || stop <= start)
-      throw Discrepancy(start, "a window should start here");
-    const double cost = costs.take();
-    const auto require = [&](double sum, const char* of) {
-      if (costs_agree(cost, sum)) return;
-      throw Discrepancy(
-          start, fmt::format("the window that starts here costs {}, but its {} add up to {}", cost,
-                             of, sum));
-    };
-    require(parts[0].take() + parts[1].take() + parts[2].take(), "parts");
-    if (item_costs) {
-      double sum = 0;
-      for (std::int64_t item = start; item < stop; ++item) sum += item_costs->take();
-      require(sum, "items");
-    }
-    start = stop;
-  }
-  require_whole(starts);
-  return start;
+bool is_full(hid_t log) {
+  const Node config =
+      parse_toml(h5::text_attribute(log, "config").value_or(""), {"its config", "."});
+  return config.find("log") == nullptr || config.find("log")->text != "windows";
 }
 
 }  // namespace
 
 std::string verify_log(const std::filesystem::path& path) {
   const h5::Handle log = open_log(path);
+  // A later commit would change the file under the reader.
+  if (h5::text_attribute(log, "status") == "running") {
+    throw InputError(path.string() +
+                     " is not closed; wait for its run to end or, if that was killed, use `riffle "
+                     "recover` first");
+  }
   try {
     const std::string status = h5::text_attribute(log, "status").value_or("without a status");
     const std::int64_t items = h5::integer_attribute(log, "committed_items").value_or(0);
-    const bool full = has(log, "/items") || has(log, "/evaluations") || has(log, "/matches");
-    if (full) verify_items(log, items);
-    const std::int64_t covered = verify_windows(log, full);
-    if (covered != items && (status == "complete" || !full)) {
+    const bool full = is_full(log);
+    require_whole(Integers(log, "/decisions", "item"));
+    WindowAudit windows(log);
+    if (full) verify_items(log, items, windows);
+    const std::int64_t covered = windows.finish();
+    if (covered > items || (covered < items && (status == "complete" || !full))) {
       throw Discrepancy(covered,
                         fmt::format("the windows end here, but {} items were committed", items));
     }
