@@ -14,6 +14,8 @@ ON_LINE_3 = {
     "changed = nan": "must be a number from 0 to 1, not nan",
     'shape = "abrupt"': 'one of "sudden", "incremental", "gradual"',
     "popularity = [1, 151]": 'lower "popularity" or raise "queries"',
+    "[ = 1": "not valid TOML",
+    "søft = 1": "not valid TOML",
     "items = ": "not valid TOML",
     "[stratgy]": 'did you mean "strategy"?',
 }

@@ -174,6 +174,17 @@ TEST_F(Rules, OnlyTheUpdaterRevisesEstimatesAndOnlyToValidValues) {
   EXPECT_THAT(failure(scripted("['T', 'T']", kPair), plugins), HasSubstr("only the updater"));
 }
 
+TEST_F(Rules, AFileThatIsDeclaredTooLateToBeHashedEndsTheRun) {
+  strings.watch = [](riffle::Run& run) { run.reads_file("weights.txt"); };
+  EXPECT_THAT(failure(scripted("['T', 'T']", kPair), plugins), HasSubstr("too late"));
+}
+
+TEST_F(Rules, APluginWithAFlagOfANewerRiffleIsRefused) {
+  const auto newer = describe<PuppetMonitor>("newer");
+  newer->raw.flags = 2 * RIFFLE_ORACLE;
+  EXPECT_THAT(refusal("", {newer}), HasSubstr("needs a newer Riffle"));
+}
+
 TEST_F(Rules, AShadowIsLoggedButNotHeard) {
   int heard = 0;
   strings.watch = [](riffle::Run& run) { run.signal(SignalKind::Changed, 1); };

@@ -15,8 +15,8 @@ from riffle.embedded.user_code import BadInput
 
 WHOLE_ITEM = "item"
 
-# The features whose latest value was a collection, and so crosses the host as JSON.
-_collections: set[str] = set()
+# For each feature computed here: whether its latest value was a collection, which crosses as JSON.
+_is_collection: dict[str, bool] = {}
 
 
 @dataclass
@@ -33,7 +33,13 @@ class Function:
     of its runs just to check them."""
 
     def __init__(
-        self, label: str, target: str, folder: str, setup: str, columns: Sequence[str]
+        self,
+        label: str,
+        target: str,
+        folder: str,
+        setup: str,
+        columns: Sequence[str],
+        features: Sequence[str],
     ) -> None:
         module, _, self._name = target.rpartition(":")
         if not module or not self._name.isidentifier():
@@ -48,7 +54,7 @@ class Function:
         self._arguments: list[Argument] = []
         self._takes_the_rest = False
         for parameter in self._parameters(self._name, "python"):
-            self._bind(parameter)
+            self._bind(parameter, features)
         self._named = len(self.fields)
         if self._takes_the_rest or any(argument.field is None for argument in self._arguments):
             self.fields += columns
@@ -72,8 +78,7 @@ class Function:
         return values.as_outcome(self._call(cells))
 
     def compute(self, cells: Sequence[Any]) -> object:
-        value, is_collection = values.as_feature(self._call(cells))
-        (_collections.add if is_collection else _collections.discard)(self._label)
+        value, _is_collection[self._label] = values.as_feature(self._call(cells))
         return value
 
     def _call(self, cells: Sequence[Any]) -> object:
@@ -99,8 +104,14 @@ class Function:
 
     def _read(self, argument: Argument, field: int, cells: Sequence[Any]) -> object:
         value, name, convert = cells[field], self.fields[field], argument.convert
-        if convert is None and name in _collections and name not in self._columns:
-            convert = values.from_json
+        if convert is None and name not in self._columns:
+            if _is_collection.get(name):
+                convert = values.from_json
+            elif name not in _is_collection and isinstance(value, str) and value[:1] in ("[", "{"):
+                raise BadInput(
+                    f'the stored feature "{name}" may be a collection or a text; '
+                    f"annotate {argument.name} as list, dict or str"
+                )
         if value is None or convert is None:
             return value
         try:
@@ -110,12 +121,13 @@ class Function:
                 f'{value!r:.80} in "{name}" does not fit the annotation of {argument.name}'
             ) from None
 
-    def _bind(self, parameter: inspect.Parameter) -> None:
+    def _bind(self, parameter: inspect.Parameter, features: Sequence[str]) -> None:
         if parameter.kind is parameter.VAR_KEYWORD:
             self._takes_the_rest = True
         elif parameter.kind is not parameter.VAR_POSITIONAL:
             column = _column_for(parameter.name, self._columns)
-            if column is None and parameter.default is not parameter.empty:
+            known = column is not None or parameter.name in features
+            if not known and parameter.default is not parameter.empty:
                 return
             positional = parameter.kind is parameter.POSITIONAL_ONLY
             if column is None and parameter.name == WHOLE_ITEM:

@@ -201,7 +201,7 @@ class Run:
         return bool(self._host.test(statistic, threshold, _or_none(filter)))
 
     def metric(self, name: str, value: float) -> None:
-        """Logs a named number at this item. For several columns or a unit, use table()."""
+        """Logs a named number at this item, in a full log. For anything more, use table()."""
         self._host.metric(name, value)
 
     def table(

@@ -1,7 +1,8 @@
 /* The C boundary between the host and a plugin. C++ authors use the role headers instead.
  *
  * - A struct that starts with `size` may grow at its end; its writer sets `size` to its sizeof.
- *   The other structs never change.
+ *   A new member starts at or after the old sizeof, never in its padding. The other structs never
+ *   change.
  * - No exception crosses. A plugin reports a fault through riffle_host.fail and returns.
  * - Each side frees what it allocates. An argument is valid during the call, unless noted.
  * - Text is UTF-8, and indices start at 0. The host calls a plugin from one thread. */
@@ -85,7 +86,7 @@ typedef struct riffle_host {
   /* Ends the run once the plugin returns. `parameter` names the one at fault, or is NULL. */
   void (*fail)(void* context, int32_t fault, const char* message, const char* parameter);
   void (*warn)(void* context, const char* message);
-  /* Declares an input that no path parameter names. Call it before the first item. */
+  /* Declares an input that no path parameter names. Call it in check or open. */
   void (*reads_file)(void* context, const char* path);
   int32_t (*add_table)(void* context, const riffle_table* table);
   void (*add_row)(void* context, int32_t table, int64_t item, const double* values);
@@ -140,6 +141,8 @@ typedef struct riffle_fields_service {
    * in its open function depends on it from then on. */
   int32_t (*find)(void* context, const char* name);
   void (*read)(void* context, int32_t field, riffle_value* value);
+  int32_t feature_count; /* those that can be found: none outside a filter's open function */
+  const char* const* feature_names;
 } riffle_fields_service;
 
 typedef struct riffle_filter_functions {
@@ -157,10 +160,11 @@ typedef struct riffle_filter_spec {
   const char* name;
   double cost;           /* NaN: reported by each evaluation, or measured */
   double selectivity;    /* NaN: not told */
-  const int32_t* guards; /* filters added earlier */
+  const int32_t* guards; /* filters added before open returns */
   int32_t guard_count;
   const int32_t* features; /* features added earlier */
   int32_t feature_count;
+  int64_t selectivity_is_firm; /* it counts as the experiment's, so calibration leaves it */
 } riffle_filter_spec;
 
 enum { RIFFLE_KNOWS_TRUTH = 1, RIFFLE_SELECTS_QUERIES = 2, RIFFLE_ENDS_WINDOWS = 4 };
@@ -378,7 +382,7 @@ enum {
   RIFFLE_PARAM_REQUIRED = 1,
   RIFFLE_PARAM_LIST = 2,
   RIFFLE_PARAM_RANGE = 4, /* a list [low, high] */
-  RIFFLE_PARAM_PATH = 8,  /* made absolute, checked and hashed; a list expands wildcards */
+  RIFFLE_PARAM_PATH = 8,  /* absolute, checked and, if a file, hashed; a list expands wildcards */
   RIFFLE_PARAM_MIN_EXCLUDED = 16,
   RIFFLE_PARAM_MAX_EXCLUDED = 32
 };

@@ -76,7 +76,8 @@ class Context {
   /// This plugin's own stream. Draw from nothing else, and runs repeat.
   Random& random() { return random_; }
   void warn(const std::string& message) const { host_->warn(host_->context, message.c_str()); }
-  /// Declares an input that no path parameter names, so that it is hashed.
+  /// Declares an input that no path parameter names, so that it is hashed. Call it in check() or
+  /// open().
   void reads_file(const std::string& path) const {
     host_->reads_file(host_->context, path.c_str());
   }
@@ -147,6 +148,10 @@ class FieldContext : public Context {
     const std::int32_t id = fields().find(fields().context, name.c_str());
     if (id == kNone) throw BadInput("no field \"" + name + "\"");
     return {&fields(), id};
+  }
+  /// The features that a filter may look up, during Filter::open.
+  std::span<const char* const> feature_names() const {
+    return {fields().feature_names, static_cast<std::size_t>(fields().feature_count)};
   }
   std::span<const char* const> column_names() const {
     return {fields().column_names, static_cast<std::size_t>(fields().column_count)};

@@ -60,7 +60,7 @@ class Param {
     return flag(RIFFLE_PARAM_REQUIRED);
   }
   /// A file or folder. It arrives absolute and exists ("-" aside); a list arrives with its
-  /// wildcards expanded.
+  /// wildcards expanded. Files are hashed; declare those that you read in a folder with reads_file.
   Param& path() { return flag(RIFFLE_PARAM_PATH); }
   Param& one_of(std::initializer_list<const char*> choices) {
     for (const char* choice : choices) choices_.push_back(texts_.emplace_back(choice).c_str());

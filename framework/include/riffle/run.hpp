@@ -201,13 +201,16 @@ class Run : public FieldContext {
     tests_.add(item(), {static_cast<double>(filter), statistic, threshold});
     return statistic > threshold;
   }
-  /// Logs a named number at this item. For several columns or a unit, use table().
+  /// Logs a named number at this item, in a full log. For anything more, use table().
   void metric(std::string_view name, double value) {
     for (const auto& [known, series] : metrics_) {
       if (known == name) return series.add(item(), {value});
     }
     const std::string title(name);
-    metrics_.emplace_back(title, table({title, "The metric " + title, {{"value", title}}}));
+    metrics_.emplace_back(title, table({.name = title,
+                                        .description = "The metric " + title,
+                                        .columns = {{"value", title}},
+                                        .detail = true}));
     metrics_.back().second.add(item(), {value});
   }
 

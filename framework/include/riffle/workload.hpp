@@ -16,10 +16,11 @@ namespace riffle {
 /// A filter that a workload brings, and evaluates itself.
 struct FilterSpec {
   std::string name;
-  double cost = kUnknown;         ///< unknown: reported with Result::costing, or else measured
-  double selectivity = kUnknown;  ///< the starting selectivity, if strategies are to be told one
-  std::vector<int> guards{};      ///< filters added earlier
-  std::vector<int> features{};    ///< features added earlier
+  double cost = kUnknown;            ///< unknown: reported with Result::costing, or else measured
+  double selectivity = kUnknown;     ///< the starting selectivity, if strategies are to be told one
+  std::vector<int> guards{};         ///< filters added before open returns
+  std::vector<int> features{};       ///< features added earlier
+  bool selectivity_is_firm = false;  ///< it counts as the experiment's, so calibration leaves it
 };
 
 /// How a workload describes its stream. These calls belong in Workload::open.
@@ -56,7 +57,8 @@ class Setup : public Context {
                                  filter.guards.data(),
                                  static_cast<std::int32_t>(filter.guards.size()),
                                  filter.features.data(),
-                                 static_cast<std::int32_t>(filter.features.size())};
+                                 static_cast<std::int32_t>(filter.features.size()),
+                                 filter.selectivity_is_firm ? 1 : 0};
     return setup().add_filter(setup().context, &raw);
   }
   int add_query(const std::string& name, std::span<const int> filters) const {

@@ -8,6 +8,8 @@
 #include "log/provenance.hpp"
 #include "support/quoting.hpp"
 
+#include "support/figure.hpp"
+
 namespace riffle::host {
 namespace {
 
@@ -28,10 +30,6 @@ std::string shown(const Node& value) {
   const bool plain = value.is(Node::Kind::Text) && !value.text.empty() &&
                      in_quotes(value.text).size() == value.text.size() + 2;
   return plain ? value.text : value.to_inline();
-}
-
-std::string figure(double value) {
-  return std::abs(value) >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
 }
 
 /// Runs; the mean and standard deviation of their cost an item; its share in probes; mean matches.

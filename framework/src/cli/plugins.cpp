@@ -1,25 +1,15 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "cli/command.hpp"
 #include "experiment/strategies.hpp"
+#include "support/json.hpp"
 
 namespace riffle::cli {
 namespace {
 
+using host::Json;
 using host::LoadedPlugin;
 using host::Node;
-using Json = nlohmann::ordered_json;
-
-Json to_json(const Node& node) {
-  if (node.is(Node::Kind::Bool)) return node.integer != 0;
-  if (node.is(Node::Kind::Integer)) return node.integer;
-  if (node.is(Node::Kind::Real)) return node.real;
-  if (node.is(Node::Kind::Text)) return node.text;
-  Json list = Json::array();
-  for (const Node& child : node.children) list.push_back(to_json(child));
-  return list;
-}
 
 Json to_json(const riffle_param& param) {
   constexpr std::array kTypes = {"", "bool", "integer", "real", "text"};
@@ -31,7 +21,7 @@ Json to_json(const riffle_param& param) {
             {"required", has(RIFFLE_PARAM_REQUIRED)},
             {"default", param.default_value.type == RIFFLE_MISSING
                             ? Json()
-                            : to_json(host::to_node(param.default_value))},
+                            : host::to_json(host::to_node(param.default_value))},
             {"allowed", host::describe_values(param)},
             {"help", param.help}};
   if (std::isfinite(param.min)) json[has(RIFFLE_PARAM_MIN_EXCLUDED) ? "above" : "min"] = param.min;

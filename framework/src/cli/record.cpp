@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/progress_bar.hpp"
+#include "engine/window_cutter.hpp"
 #include "experiment/toml_reader.hpp"
 #include "trace/recording.hpp"
 
@@ -22,7 +23,10 @@ void declare(po::options_description& options) {
 
 std::vector<int> kept_columns(const Invocation& invocation, host::PreparedRun& run) {
   std::vector<host::Node> names = run.experiment().visible;
+  std::set<int> columns;
   if (const auto& overload = run.experiment().overload) {
+    if (overload->duration)
+      columns.insert(host::find_time_column(*overload, run.stream().columns()));
     if (overload->text) names.push_back(*overload->text);
     if (overload->time) names.push_back(*overload->time);
   }
@@ -30,7 +34,6 @@ std::vector<int> kept_columns(const Invocation& invocation, host::PreparedRun& r
     names.push_back(host::Node::of_text(name));
     names.back().where.source = std::make_shared<const host::Source>(host::Source{"--column", "."});
   }
-  std::set<int> columns;
   for (const host::Node& name : names)
     columns.insert(host::require_column(run.stream().columns(), name));
   return {columns.begin(), columns.end()};

@@ -1,5 +1,7 @@
 #include "engine/books.hpp"
 
+#include <cmath>
+
 namespace riffle::host {
 
 Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator, Channel& channel,
@@ -73,6 +75,12 @@ const riffle_evaluation& Books::evaluate(int filter, std::uint8_t purpose, int p
   }
   state.costs_are_measured = evaluator.has_measured() ? 1 : 0;
   state.item_cost += cost;
+  total_cost_ += cost;
+  if (!std::isfinite(total_cost_)) [[unlikely]] {
+    throw InputError(
+        problem.filters[filter].where,
+        "the costs add up to more than a number can hold; state them in a larger unit");
+  }
   graph.apply(filter, own.outcome);
   return evaluations_[state.evaluation_count++] = {filter,  plugin, own.outcome,
                                                    purpose, cost,   own.cost};

@@ -43,6 +43,7 @@ struct Books {
   std::vector<riffle_evaluation> evaluations_;
   std::vector<riffle_signal> signals_;
   std::span<const std::int32_t> applicable_;
+  double total_cost_ = 0;
 };
 
 }  // namespace riffle::host

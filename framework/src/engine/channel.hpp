@@ -18,6 +18,8 @@ class Channel {
   /// Plugins may log while they are still being checked, when no sink exists. That is replayed.
   void connect(std::vector<Sink*> sinks);
 
+  bool connected() const { return connected_; }
+
   template <class... Parameters, class... Arguments>
   void emit(void (Sink::*event)(Parameters...), const Arguments&... arguments) {
     for (Sink* sink : sinks_) (sink->*event)(arguments...);

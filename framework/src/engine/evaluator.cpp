@@ -82,6 +82,7 @@ void Evaluator::run(Work& work, const Chargeable& spec, int index, bool is_featu
     plugin.fail(
         fmt::format("it reported the cost {} for \"{}\" at item {}", cost, spec.name, item_.index));
   }
+  has_reported_ = has_reported_ || (!cost_is_given && result.has_cost != 0);
   if (result.outcome < RIFFLE_FALSE || result.outcome > RIFFLE_ERROR) {
     plugin.fail(
         fmt::format("it gave \"{}\" an outcome that is not true, false or error", spec.name));

@@ -30,10 +30,13 @@ class Evaluator {
   /// The filter's outcome and own cost. Its features are computed first, and not included.
   Charge filter(int index);
   Charge feature(int index);
+  bool has_run(int filter) const { return filters_[filter].done_for == item_.index; }
   /// Of a feature that was computed for this item.
   riffle_value feature_value(int index) const { return features_[index].value; }
 
   bool has_measured() const { return has_measured_; }
+  /// Whether a plugin has said what an evaluation cost, as a replay does.
+  bool has_reported() const { return has_reported_; }
 
  private:
   struct Work {
@@ -57,6 +60,7 @@ class Evaluator {
   std::vector<Work> filters_;
   riffle_item item_{};
   bool has_measured_ = false;
+  bool has_reported_ = false;
 };
 
 }  // namespace riffle::host

@@ -23,9 +23,14 @@ FieldAccess::FieldAccess(Instance& plugin, const Columns& columns, std::vector<i
 
 std::vector<std::int32_t> FieldAccess::open_filter(std::span<const Chargeable> features) {
   findable_features_ = features;
+  std::vector<const char*> names;
+  for (const Chargeable& feature : features) names.push_back(feature.name.c_str());
+  service_.feature_names = names.data();
+  service_.feature_count = static_cast<std::int32_t>(names.size());
   plugin_.create();
   plugin_.call(plugin_.functions<riffle_filter_functions>().open);
   findable_features_ = {};
+  service_.feature_count = 0;
   return features_;
 }
 

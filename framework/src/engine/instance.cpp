@@ -53,7 +53,11 @@ Instance::Instance(const PluginUse& use, int index, std::int64_t seed, Channel& 
   };
   host_.reads_file = [](void* context, const char* path) {
     auto& self = *static_cast<Instance*>(context);
-    self.serve([&] { self.input_files_.push_back(std::filesystem::absolute(or_empty(path))); });
+    self.serve([&] {
+      if (self.channel_.connected())
+        self.fail("it declared a file too late to be hashed; call reads_file in check() or open()");
+      self.input_files_.push_back(std::filesystem::absolute(or_empty(path)));
+    });
   };
   host_.add_table = [](void* context, const riffle_table* table) {
     auto& self = *static_cast<Instance*>(context);

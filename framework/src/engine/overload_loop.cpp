@@ -10,6 +10,10 @@ namespace {
 /// Rounding in a sum of costs neither admits another item nor makes a window late.
 constexpr double kRounding = 1e-9;
 
+bool has_given_cost(const Chargeable& spec) {
+  return spec.stated_cost || spec.cost_column != RIFFLE_NONE;
+}
+
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -36,13 +40,10 @@ OverloadLoop::OverloadLoop(const OverloadSettings& settings, Stream& stream, Boo
       books_(books),
       engine_(engine),
       visible_(std::move(visible_columns)),
-      cutter_(settings, stream),
+      cutter_(settings, stream, books.channel.warn),
       pacer_(books.channel),
-      no_cost_is_stated_(std::ranges::none_of(books.problem.filters,
-                                              [](const Filter& filter) {
-                                                return filter.stated_cost ||
-                                                       filter.cost_column != RIFFLE_NONE;
-                                              })),
+      no_cost_is_stated_(std::ranges::none_of(books.problem.filters, has_given_cost) &&
+                         std::ranges::none_of(books.problem.features, has_given_cost)),
       shedder_(shedder) {
   window_.size = sizeof window_;
   window_.flags = settings.finish ? RIFFLE_WINDOW_FINISHES : 0;
@@ -115,10 +116,12 @@ auto OverloadLoop::call_shedder(Function hook, Arguments... arguments) {
 /// Whether a plugin reports its cost is known only once it has run.
 void OverloadLoop::settle_clock() {
   using enum OverloadSettings::Clock;
-  if (settings_.clock == Wall ||
-      (settings_.clock == Auto && no_cost_is_stated_ && books_.evaluator.has_measured())) {
+  const Evaluator& evaluator = books_.evaluator;
+  const bool all_measured =
+      no_cost_is_stated_ && evaluator.has_measured() && !evaluator.has_reported();
+  window_.flags &= ~std::uint32_t{RIFFLE_WINDOW_WALL_CLOCK};
+  if (settings_.clock == Wall || (settings_.clock == Auto && all_measured))
     window_.flags |= RIFFLE_WINDOW_WALL_CLOCK;
-  }
 }
 
 double OverloadLoop::time_used() const {
@@ -141,7 +144,12 @@ Ending OverloadLoop::run(std::optional<std::int64_t> limit, const std::atomic<bo
       answer_window(stop);
     } else if (!batch || row == batch->rows()) {
       pacer_.pause();
-      batch = stream_.next();
+      try {
+        batch = stream_.next();
+      } catch (const InputError&) {
+        if (!cutter_.empty()) answer_window(stop);  // The rows before a bad one keep their answers.
+        throw;
+      }
       row = 0;
       cutter_.mark(stream_.status());
       if (stream_.status() == RIFFLE_NOT_YET)

@@ -141,6 +141,7 @@ std::uint8_t Strategist::peek(int filter, double& own_cost) {
   own_cost = 0;
   if (books_.graph.outcome(filter) == RIFFLE_BLOCKED) return RIFFLE_BLOCKED;
   for (const int guard : books_.problem.guards_of[filter]) {
+    if (books_.evaluator.has_run(filter)) break;  // Its guards were true, then.
     double ignored = 0;
     if (peek(guard, ignored) != RIFFLE_TRUE) return RIFFLE_BLOCKED;
   }

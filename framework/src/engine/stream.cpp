@@ -100,7 +100,8 @@ int Stream::add_filter(const riffle_filter_spec& spec) {
   }
   if (!std::isnan(spec.selectivity)) {
     filter.selectivity = spec.selectivity;
-    filter.selectivity_source = RIFFLE_FROM_WORKLOAD;
+    filter.selectivity_source =
+        spec.selectivity_is_firm != 0 ? RIFFLE_FROM_EXPERIMENT : RIFFLE_FROM_WORKLOAD;
   }
   filter.guards.assign(spec.guards, spec.guards + spec.guard_count);
   filter.features =

@@ -24,7 +24,8 @@ std::optional<double> parse_moment(const std::string& text) {
   return static_cast<double>(timegm(&parts)) + seconds;
 }
 
-/// The column that [overload] names, else the only one of times, else one that is called so.
+}  // namespace
+
 int find_time_column(const OverloadSettings& settings, const Columns& columns) {
   if (settings.time) return require_column(columns, *settings.time);
   std::vector<int> found;
@@ -42,10 +43,9 @@ int find_time_column(const OverloadSettings& settings, const Columns& columns) {
                    "[overload]");
 }
 
-}  // namespace
-
-WindowCutter::WindowCutter(const OverloadSettings& settings, const Stream& stream)
-    : settings_(settings), columns_(stream.columns()) {
+WindowCutter::WindowCutter(const OverloadSettings& settings, const Stream& stream,
+                           WarningHandler warn)
+    : settings_(settings), columns_(stream.columns()), warn_(std::move(warn)) {
   backlog_.warmup = settings.warmup > 0;
   if (settings.duration) {
     time_column_ = find_time_column(settings, columns_);
@@ -84,6 +84,12 @@ bool WindowCutter::offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t r
     if (!backlog_.opens_at) backlog_.opens_at = period;
     ended_ = period > backlog_.opens_at;
     if (ended_) return false;
+    if (period < backlog_.opens_at && !std::exchange(warned_of_lateness_, true)) {
+      warn_(fmt::format(
+          "item {} is earlier than the open window; it and any other late item join that window. "
+          "If the input is out of order, sort it by \"{}\"",
+          item.index, columns_.names()[time_column_]));
+    }
   }
   if (backlog_.batches.empty() || backlog_.batches.back() != batch)
     backlog_.batches.push_back(batch);

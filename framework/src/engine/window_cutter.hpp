@@ -19,10 +19,13 @@ struct Backlog {
   bool warmup = false;
 };
 
+/// The column that [overload] names, else the only one of times, else one that is called so.
+int find_time_column(const OverloadSettings& settings, const Columns& columns);
+
 class WindowCutter {
  public:
   /// Throws an InputError if the stream cannot be cut that way.
-  WindowCutter(const OverloadSettings& settings, const Stream& stream);
+  WindowCutter(const OverloadSettings& settings, const Stream& stream, WarningHandler warn);
 
   /// Takes the next item, unless it belongs to a later window; then this one is ready.
   bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row);
@@ -42,6 +45,8 @@ class WindowCutter {
 
   const OverloadSettings& settings_;
   const Columns& columns_;
+  WarningHandler warn_;
+  bool warned_of_lateness_ = false;
   int time_column_ = RIFFLE_NONE;
   Backlog backlog_;
   bool ended_ = false;

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/file_hashes.hpp"
 #include "support/sha256.hpp"
 
 namespace riffle::host {
@@ -57,7 +58,7 @@ std::string provenance_json(const PreparedRun& run) {
   Json inputs = Json::array();
   for (const std::filesystem::path& path : run.input_files()) {
     inputs.push_back({{"path", path.string()},
-                      {"hash", sha256_of_file(path)},
+                      {"hash", remembered_sha256(path)},
                       {"bytes", std::filesystem::file_size(path)}});
   }
   const Json all{{"host", describe_host()}, {"plugins", plugins}, {"inputs", inputs}};

@@ -32,6 +32,23 @@ const char* missing_hook(const riffle_descriptor& plugin) {
   return hooks.item_ends == nullptr ? "item_ends" : nullptr;
 }
 
+/// Whether it has a hook or flag that this host would pass over.
+bool needs_newer_host(const riffle_descriptor& plugin) {
+  std::size_t known = sizeof(riffle_strategy_functions);
+  if (plugin.role == RIFFLE_WORKLOAD) known = sizeof(riffle_workload_functions);
+  if (plugin.role == RIFFLE_FILTER) known = sizeof(riffle_filter_functions);
+  if (plugin.role == RIFFLE_SHEDDER) known = sizeof(riffle_shedder_functions);
+  const std::span table(static_cast<const char*>(plugin.functions),
+                        *static_cast<const std::uint32_t*>(plugin.functions));
+  return plugin.flags > RIFFLE_ORACLE ||
+         std::ranges::any_of(table.subspan(std::min(known, table.size())),
+                             [](char byte) { return byte != 0; }) ||
+         std::ranges::any_of(std::span(plugin.params, plugin.param_count),
+                             [](const riffle_param* param) {
+                               return param->flags >= 2 * RIFFLE_PARAM_MAX_EXCLUDED;
+                             });
+}
+
 Loader read_loader(const riffle_descriptor& descriptor, const std::filesystem::path& path) {
   Loader loader{{}, path};
   if (descriptor.functions != nullptr)
@@ -74,6 +91,11 @@ LoadedPlugin::LoadedPlugin(const riffle_descriptor* original, std::filesystem::p
     refuse(fmt::format("plugin \"{}\" has the unknown role {}", name(), descriptor.role));
   }
   if (const char* hook = missing_hook(descriptor)) refuse(title() + " lacks \"" + hook + "\"");
+  if (needs_newer_host(descriptor)) {
+    throw InputError(
+        fmt::format("{}: {} needs a newer Riffle; use that, or build it against this one's SDK",
+                    this->path.string(), title()));
+  }
   if (descriptor.summary == nullptr) descriptor.summary = "";
   if (descriptor.citation == nullptr) descriptor.citation = "";
 

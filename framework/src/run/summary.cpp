@@ -2,15 +2,13 @@
 
 #include <cmath>
 
+#include "support/figure.hpp"
+
 namespace riffle::host {
 namespace {
 
 std::string line(std::string_view title, std::string_view text) {
   return fmt::format("  {:<14}{}\n", title, text);
-}
-
-std::string figure(double value) {
-  return std::abs(value) >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
 }
 
 std::string cost_lines(const PreparedRun& run) {

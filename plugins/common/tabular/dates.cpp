@@ -131,6 +131,10 @@ Date parse_date(std::string_view text, bool trust_dots) {
 
   Date date;
   std::optional<double> time = 0;
+  constexpr std::size_t kColonAfterHour = 3;
+  const bool iso_time =
+      text.empty() || (text.find(':') == kColonAfterHour &&
+                       text.find_first_not_of("0123456789:.+-Z", 1) == std::string_view::npos);
   if (!text.empty()) {
     if (!take(text, "T") && !take(text, ", ") && !take(text, " ")) return {};
     time = parse_time(trim(text));
@@ -138,7 +142,7 @@ Date parse_date(std::string_view text, bool trust_dots) {
     date.has_time = true;
   }
   if (first.digits == 4) {
-    date.iso = separator == "-" && second.digits == 2 && third.digits == 2;
+    date.iso = iso_time && separator == "-" && second.digits == 2 && third.digits == 2;
     date.day_first = date.month_first = seconds_of(first, second, third, *time);
   } else if (named) {
     date.day_first = date.month_first = first.is_name() ? seconds_of(third, first, second, *time)

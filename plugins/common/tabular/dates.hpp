@@ -12,7 +12,7 @@ struct Date {
   std::optional<double> day_first;
   std::optional<double> month_first;  ///< the same, unless the date is spelled like 03/04/2024
   bool has_time = false;
-  bool iso = false;  ///< starts like 2024-04-03
+  bool iso = false;  ///< like 2024-04-03 or 2024-04-03T07:30:00+02:00
 
   explicit operator bool() const { return day_first || month_first; }
   bool ambiguous() const { return day_first && month_first && day_first != month_first; }

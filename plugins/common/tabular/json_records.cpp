@@ -1,5 +1,7 @@
 // The records of a JSON Lines file, or of one JSON list. The first records name the columns.
+#include <algorithm>
 #include <deque>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -61,7 +63,14 @@ class JsonRecords : public Records {
   };
 
   void add_column(const std::string& key, std::int64_t line) {
-    if (columns_.emplace(key, names_.size()).second) names_.push_back(key);
+    if (!columns_.emplace(key, names_.size()).second) return;
+    names_.push_back(key);
+    std::string folded(trim(key));
+    std::ranges::transform(folded, folded.begin(), lower);
+    if (const auto [first, fresh] = spellings_.emplace(folded, key); !fresh) {
+      source_.warn(line, "the keys " + quote(first->second) + " and " + quote(key) +
+                             " are separate columns; if they mean the same, spell them alike");
+    }
     if (names_.size() > kMaxColumns) {
       source_.refuse(line, "the records have more keys than the limit of " +
                                std::to_string(kMaxColumns) + "; keep such data in a list");
@@ -102,6 +111,7 @@ class JsonRecords : public Records {
   const Source& source_;
   std::unique_ptr<TextInput> input_;
   std::vector<std::string> names_;
+  std::map<std::string, std::string> spellings_;  ///< the first key of each, case and spaces aside
   std::unordered_map<std::string, std::size_t> columns_;
   std::unordered_set<std::string> late_;
   std::deque<Object> sample_;

@@ -91,8 +91,13 @@ class TextReader : public Reader {
     const bool sums = std::all_of(row_.cells.begin() + 1, row_.cells.end(), [](const Cell& cell) {
       return is_blank(cell) || is_number(trim(cell.text));
     });
-    if (!sums || columns_.size() == 1 || !ahead_.empty() || read_ahead(soon()) != Read::End)
+    if (!sums || columns_.size() == 1) return Read::Ready;
+    if (!ahead_.empty() || read_ahead(soon()) != Read::End) {
+      source_.warn(row_.line,
+                   "this row looks like totals, but is not the last, so it is read as an item; if "
+                   "it is not data, remove it");
       return Read::Ready;
+    }
     skip("totals", row_.line);
     return Read::End;
   }

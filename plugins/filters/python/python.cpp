@@ -26,7 +26,8 @@ class PythonFilter : public Filter {
     const python::Scope scope;
     function_ = python::import("riffle.embedded.function")
                     .attribute("Function")(context.label(), target_, folder_, setup_,
-                                           python::to_tuple(context.column_names()));
+                                           python::to_tuple(context.column_names()),
+                                           python::to_tuple(context.feature_names()));
     const Object files = function_.attribute("files");
     for (int i = 0; i < files.size(); ++i) context.reads_file(std::string(files[i].text()));
     const Object names = function_.attribute("fields");

@@ -39,7 +39,7 @@ class Drift {
     const auto at = [&](double share) { return std::llround(share * static_cast<double>(items)); };
     const std::int64_t first = periodic_ ? std::min(params.every, items) : at(params.span.low);
     const std::int64_t stop = periodic_ ? items : at(params.span.high);
-    stage_.add(first, {static_cast<double>(stop)});
+    stage_.add(first, {static_cast<double>(std::min(items, stop + duration_))});
     if (!periodic_)
       schedule(first, params.timing == "synchronous" ? 1 : std::max<std::int64_t>(stop - first, 1));
   }

@@ -96,7 +96,8 @@ class Trace : public Workload {
            .cost = filters_.stated_costs[filter],
            .selectivity = sources[filter] == RIFFLE_FROM_DEFAULT ? kUnknown : selectivities[filter],
            .guards = guards[filter],
-           .features = needs[filter]});
+           .features = needs[filter],
+           .selectivity_is_firm = sources[filter] == RIFFLE_FROM_EXPERIMENT});
     }
   }
 
