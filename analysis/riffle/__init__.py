@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from riffle import costs, detection, export, plots, stats
+    from riffle import costs, detection, export, overload, plots, stats
     from riffle.errors import InputError, RunError
     from riffle.export import save
     from riffle.launch import batch, run
@@ -22,6 +22,7 @@ __all__ = [
     "export",
     "open_log",
     "open_runs",
+    "overload",
     "plots",
     "run",
     "save",

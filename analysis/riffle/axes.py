@@ -13,6 +13,8 @@ Value = int | float | str
 Settings = dict[str, Value]
 
 UNSET = "unset"
+# An axis only where equal experiments read files with different contents.
+DATA = "data"
 # These say how a run is logged or called, and change no result.
 IGNORED = ("seed", "log", "compression", "strategy.name")
 # Where more entries of one of these tables differ, the whole table is one axis.
@@ -100,11 +102,20 @@ def _differing(runs: Sequence[Settings], last_resort: Iterable[str] = ()) -> lis
     return keys
 
 
+def _data_digest(log: Log) -> str:
+    """Of the input files that the experiment names outside its strategy."""
+    named = json.dumps({k: v for k, v in log.config.items() if k != "strategy"})
+    inputs = log.provenance.get("inputs", [])
+    return _digest([entry["hash"] for entry in inputs if json.dumps(entry["path"]) in named])
+
+
 def find_axes(logs: Sequence[Log]) -> tuple[list[Settings], list[Settings]]:
     """For each log, its values on the axes of the setting, and on those of its strategy. The latter
     are the parameters that differ between strategies of the same name."""
     settings = [flatten({k: v for k, v in log.config.items() if k != "strategy"}) for log in logs]
-    keys = _differing(settings)
+    for log, setting in zip(logs, settings, strict=True):
+        setting[DATA] = _data_digest(log)
+    keys = _differing(settings, [DATA])
     for table in PROBLEM_TABLES:
         entries = [key for key in keys if key.startswith(table + ".")]
         if len(entries) > MOST_ENTRIES:

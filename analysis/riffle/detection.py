@@ -116,11 +116,11 @@ def match(items: Array, filters: Array, changes: Columns, horizon: int) -> Match
     return Matching(verdicts, delays)
 
 
-def _censored(log: Log, changes: Columns, found: Matching, horizon: int) -> Array:
-    """The undetected changes whose horizon the log does not reach: they are not misses."""
-    censored: Array = np.isnan(found.delays) & (
-        changes["item"] + changes["duration"] >= log.items - min(horizon, log.items)
-    )
+def _censored(log: Log, changes: Columns, horizon: int) -> Array:
+    """The changes whose horizon the log does not reach. Counting only the detected among them would
+    flatter the monitor, so none is scored."""
+    ends = changes["item"] + changes["duration"]
+    censored: Array = ends >= log.items - min(horizon, log.items)
     return censored
 
 
@@ -145,8 +145,8 @@ def outcomes(log: Log, horizon: int = HORIZON) -> pd.DataFrame:
     changes, matchings = _matchings(log, horizon)
     rows = []
     for raised, found in matchings:
-        undetected = np.where(_censored(log, changes, found, horizon), "censored", "missed")
-        outcome = np.where(np.isnan(found.delays), undetected, "detected")
+        scored = np.where(np.isnan(found.delays), "missed", "detected")
+        outcome = np.where(_censored(log, changes, horizon), "censored", scored)
         each = zip(changes["item"], changes["filter"], outcome, found.delays, strict=True)
         rows += [(raised.source.label, raised.signal, *change) for change in each]
     return pd.DataFrame(rows, columns=["monitor", "signal", "item", "filter", "outcome", "delay"])
@@ -158,8 +158,9 @@ def score_rows(log: Log, horizon: int = HORIZON) -> list[tuple[Any, ...]]:
     rows = []
     for raised, found in matchings:
         _, duplicates, false = np.bincount(found.verdicts, minlength=len(VERDICTS)).tolist()
-        delays = found.delays[~np.isnan(found.delays)]
-        censored = int(_censored(log, changes, found, horizon).sum())
+        cut_short = _censored(log, changes, horizon)
+        delays = found.delays[~np.isnan(found.delays) & ~cut_short]
+        censored = int(cut_short.sum())
         scored = len(found.delays) - censored
         rows.append(
             (

@@ -45,10 +45,12 @@ class Log:
         self.path = Path(path)
         self._location = self.path.absolute()
         self._file: Any = None
+        self._may_grow = False
         if not self.path.is_file():
             problem = "is not a file" if self.path.exists() else "does not exist"
             raise InputError(f"{self.path} {problem}; name a log that `riffle run` wrote")
         self._read(self._read_header)
+        self._may_grow = self.status == "running"
 
     def _read_header(self, file: Any) -> None:
         attributes = file.attrs
@@ -200,13 +202,22 @@ class Log:
             try:
                 if self._file is not None:
                     return attempt(self._file)
+                before = self._last_commit() if self._may_grow else None
                 with hdf5.open_file(self._location) as file:
-                    return attempt(file)
+                    found = attempt(file)
+                if before is not None and self._last_commit() != before:
+                    raise OSError("its run committed while it was being read")
+                return found
             except hdf5.READ_ERRORS as error:
                 pause = next(pauses, None)
                 if pause is None or not self._recently_written():
                     raise self._unreadable(error) from None
                 time.sleep(pause)
+
+    def _last_commit(self) -> tuple[Any, ...]:
+        """Tells one commit of a live log from the next, which changes it under an open reader."""
+        with hdf5.open_file(self._location) as file:
+            return file.attrs.get("status"), file.attrs.get("committed_items")
 
     def _check_names(self, file: Any, table: str, columns: Sequence[str]) -> None:
         if table and table not in file:

@@ -114,15 +114,27 @@ def test_a_dict_is_an_experiment_with_paths_from_the_working_folder(notebook, tm
         riffle.run({"workload": {"plugin": "synthetic", "items": None}})
 
 
-def test_a_batch_gives_its_runs_and_names_those_that_failed(notebook, build):
+def test_a_batch_gives_its_runs_and_names_those_that_failed(notebook, faulty_plugins):
     faulty = {"name": "faulty", "monitors": [{"plugin": "thrower"}]}
-    plugins = build / "tests/fixtures"
     experiment = {"workload": SMALL, "matrix": {"strategy": ["gt", "na", faulty], "seed": range(2)}}
     with pytest.warns(UserWarning, match="2 runs failed"):
-        runs = riffle.batch(experiment, "out", jobs=1, plugin_path=plugins)
+        runs = riffle.batch(experiment, "out", jobs=1, plugin_path=faulty_plugins)
     assert (len(runs), runs.strategies) == (4, ["gt", "na"])
     assert all("out of ideas" in problem.error for problem in runs.problems)
     assert list(runs.compare("gt")["seeds"]) == [2]
+
+
+def test_runs_over_different_contents_of_one_file_are_not_paired(notebook, tmp_path):
+    experiment = {
+        "workload": {"plugin": "table", "path": "rows.csv"},
+        "filters": {"big": {"test": "n > 1", "cost": 1}},
+        "queries": {"q": ["big"]},
+    }
+    for strategy, rows in [("na", "1\n2\n"), ("all", "1\n2\n"), ("written", "3\n4\n5\n")]:
+        (tmp_path / "rows.csv").write_text("n\n" + rows)
+        riffle.run({**experiment, "strategy": strategy}, f"{strategy}.h5")
+    assert list(riffle.open_runs(["na.h5", "all.h5"]).setting_axes) == []
+    assert list(riffle.open_runs(["na.h5", "written.h5"]).setting_axes) == ["data"]
 
 
 def test_a_batch_folder_shows_its_current_cells_only(tmp_path):

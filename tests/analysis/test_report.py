@@ -88,10 +88,12 @@ def test_names_stay_text_in_the_page_and_in_its_figures(notebook, tmp_path):
     assert ODD in page.figure_texts()
 
 
-def test_a_failed_run_says_so_and_shows_its_plugins_metrics(cli, notebook, build, tmp_path):
+def test_a_failed_run_says_so_and_shows_its_plugins_metrics(
+    cli, notebook, faulty_plugins, tmp_path
+):
     experiment = {"workload": SMALL, "strategy": {"monitors": [{"plugin": "thrower"}]}}
     with pytest.raises(riffle.RunError, match="out of ideas"):
-        riffle.run(experiment, "a.h5", plugin_path=build / "tests/fixtures")
+        riffle.run(experiment, "a.h5", plugin_path=faulty_plugins)
     assert "not complete" in cli("report", "a.h5").stderr
     page = Page(tmp_path / "a.html")
     assert "only its first 250 items" in page.text and "out of ideas" in page.text

@@ -107,7 +107,10 @@ def test_the_table_has_the_logs_figures_and_keeps_names_as_text(cli, tmp_path):
         ("seed = [1]\nexclude = [{ sed = 1 }]", 'did you mean "seed"'),
         ('strategy = ["na", "gt"]\nexclude = [{ strategy = "gtt" }]', 'did you mean "gt"'),
         ("seed = [1]\nexclude = [{ seed = 1 }]", "every cell is excluded"),
-        ("strategy.monitors.wilsn.z = [1]", 'did you mean "strategy.monitors.wilson"'),
+        (
+            'strategy = ["a-filada"]\n"strategy.monitors.wilsn.z" = [1]',
+            'did you mean "strategy.monitors.wilson"',
+        ),
         ('strategy = ["na", "a-filada"]\nstrategy_ = [1]', 'no key "strategy_"'),
         ('strategy = ["na", "a-filada"]\n"strategy.monitors.wilson.zz" = [1]', 'did you mean "z"'),
         ("window = [5, 0]", "in the cell window = 0"),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from riffle import axes, stats
 from riffle.export import MINUS, MISSING, number
+from riffle.log import Log
 from riffle.runs import GROUND_TRUTH, Runs
 
 PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
@@ -51,13 +52,23 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def _is_estimate(log: Log) -> bool:
+    """An oracle that claims a floor logs the share of items that reach it, as `proven`."""
+    proofs = [table for table in log.tables("/metrics") if table.endswith("/proven")]
+    return any((log.table(table)["share"] < 1).any() for table in proofs)
+
+
 def labels(table: pd.DataFrame, runs: Runs, settings: Sequence[str] = ()) -> pd.DataFrame:
     """The first columns of a table: the setting, and the strategy with oracles marked."""
     names = axes.short_names(runs.setting_axes)
     summary = runs.summary()
     oracles = set(summary["strategy"][summary["oracle"]])
     shown = pd.DataFrame({names[axis]: table[axis].map(axes.show) for axis in settings})
-    strategies = [name + " (oracle)" * (name in oracles) for name in table["strategy"]]
+    marks = dict.fromkeys(oracles, " (oracle)")
+    for name, log in zip(summary["strategy"], runs, strict=True):
+        if log.oracle and _is_estimate(log):
+            marks[name] = " (oracle, estimate)"
+    strategies = [name + marks.get(name, "") for name in table["strategy"]]
     return shown.reindex(table.index).assign(Strategy=strategies)
 
 

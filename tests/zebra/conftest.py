@@ -1,6 +1,0 @@
-"""Recall is worked out by the checkout's own analysis package."""
-
-import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[2] / "analysis"))
