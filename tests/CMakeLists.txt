@@ -19,6 +19,8 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC riffle_host GTest::gmock GTest::gtest GTest::gtest_main)
 target_compile_definitions(test_support PRIVATE RIFFLE_PLUGIN_DIR="${RIFFLE_PLUGIN_DIR}")
 
+add_subdirectory(compatibility)
+
 # The *_test.cpp files of a folder make one program, FOLDER_test. Its libraries.cmake may link more.
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 foreach(source IN LISTS test_sources)

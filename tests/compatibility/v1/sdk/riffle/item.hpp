@@ -1,0 +1,71 @@
+// An item as filters and workloads see it, and what they return for it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "riffle/value.hpp"
+
+namespace riffle {
+
+class Item {
+ public:
+  explicit Item(const riffle_item* raw) : raw_(raw) {}
+
+  /// In the stream.
+  std::int64_t index() const { return raw_->index; }
+  /// In its batch.
+  std::int64_t row() const { return raw_->row; }
+  /// For the workload: what it gave to Batch::attach.
+  template <class T>
+  T& attachment() const {
+    return *static_cast<T*>(raw_->batch->attachment);
+  }
+  /// The whole batch, for code that speaks Arrow. The host still owns it.
+  const ArrowArray& arrow_array() const { return raw_->batch->array; }
+  const ArrowSchema& arrow_schema() const { return *raw_->schema; }
+
+ private:
+  const riffle_item* raw_;
+};
+
+/// A filter's outcome or a feature's value. A filter can simply return a bool.
+class Result {
+ public:
+  Result(bool passed) : outcome_(passed ? Outcome::True : Outcome::False) {}
+  Result(Outcome outcome) : outcome_(outcome) {}
+  /// A feature. Its text must outlive the hook, so keep it in a member.
+  Result(Value value) : outcome_(Outcome::True), value_(value) {}
+
+  /// The item cannot be judged, and the run goes on. The first message of each filter is shown.
+  static Result error(std::string message) {
+    Result result(Outcome::Error);
+    result.message_ = std::move(message);
+    return result;
+  }
+
+  /// Reports the cost, in place of the measured time. A cost in the experiment still comes first.
+  Result costing(double cost) && {
+    cost_ = cost;
+    return std::move(*this);
+  }
+
+  /// `message` keeps the error's text alive until the host has read it.
+  void write(riffle_result& raw, std::string& message) const {
+    raw.outcome = static_cast<std::int32_t>(outcome_);
+    raw.has_cost = cost_ ? 1 : 0;
+    raw.cost = cost_.value_or(0);
+    raw.value = value_.raw();
+    if (!message_.empty()) raw.message = (message = message_).c_str();
+  }
+
+ private:
+  Outcome outcome_;
+  Value value_;
+  std::optional<double> cost_;
+  std::string message_;
+};
+
+}  // namespace riffle
