@@ -1,6 +1,7 @@
 // Replays what `riffle record` stored: the same filters, features and queries give the same
 // outcomes at the same costs, and nothing is computed again. docs/traces.md has the format.
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <riffle/workload.hpp>
 
@@ -89,7 +90,8 @@ class Trace : public Workload {
     const auto selectivities = file_->read<double>("/filters/selectivity", {0, count});
     const auto sources = file_->read<std::uint8_t>("/filters/selectivity_source", {0, count});
     for (int filter = 0; filter < count; ++filter) {
-      if (!(selectivities[filter] >= 0 && selectivities[filter] <= 1))
+      if (std::isnan(selectivities[filter]) || selectivities[filter] < 0 ||
+          selectivities[filter] > 1)
         file_->damaged("/filters has a selectivity out of range");
       setup.add_filter(
           {.name = filters_.names[filter],
