@@ -8,7 +8,12 @@ from pathlib import Path
 # Few filters keep the longer log near 2 GB.
 EXPERIMENT = """
 strategy = "a-filada"
-workload = { plugin = "synthetic", filters = 8, queries = 8, popularity = [2, 4], timing = "periodic" }
+[workload]
+plugin = "synthetic"
+filters = 8
+queries = 8
+popularity = [2, 4]
+timing = "periodic"
 """
 
 
