@@ -27,7 +27,7 @@ double read_duration(const Node& window) {
   return count * unit->second;
 }
 
-/// Equation 14 of the Zebra paper: at the overload rate r a window has W (1 + r) items.
+/// At the overload rate r a window has W (1 + r) items.
 std::vector<std::int64_t> read_sizes(std::int64_t capacity, const Node* rates) {
   if (rates == nullptr) return {capacity};
   std::vector<std::int64_t> sizes;
