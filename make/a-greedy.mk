@@ -5,4 +5,4 @@ a-greedy: build
 	@set -e; for experiment in experiments/a-greedy/*.toml; do \
 		$(RIFFLE) batch $$experiment -o results/a-greedy/$$(basename $$experiment .toml) -j $(JOBS) >&2; \
 	done
-	@PYTHONPATH=analysis $(ENV) python experiments/a-greedy/tables.py results/a-greedy
+	@PYTHONPATH=analysis:. $(ENV) python experiments/a-greedy/tables.py results/a-greedy

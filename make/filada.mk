@@ -2,5 +2,5 @@
 .PHONY: filada
 
 filada: build
-	@RIFFLE_PROGRAM=$(RIFFLE) PYTHONPATH=analysis $(ENV) python experiments/filada/reproduce.py \
+	@RIFFLE_PROGRAM=$(RIFFLE) PYTHONPATH=analysis:. $(ENV) python experiments/filada/reproduce.py \
 		results/filada --jobs $(JOBS) --page docs/filada-results.md

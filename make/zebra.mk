@@ -1,7 +1,7 @@
 # The Zebra paper's experiments and triage's. All need RIFFLE_DATA; docs/zebra.md describes them.
 .PHONY: zebra zebra-traces zebra-overhead
 
-ZEBRA_PYTHON = RIFFLE_PROGRAM=$(RIFFLE) PYTHONPATH=analysis $(ENV) python
+ZEBRA_PYTHON = RIFFLE_PROGRAM=$(RIFFLE) PYTHONPATH=analysis:. $(ENV) python
 ZEBRA_MODELS = RIFFLE_PYTHON_ENV=.pixi/envs/models
 ZEBRA_RECORD = $(ZEBRA_MODELS) $(RIFFLE) record
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 import riffle
 
+from experiments.pages import markdown
+
 YARDSTICK = "optimal"
 RECOVERED = 1.05
 
@@ -101,13 +103,6 @@ TABLES: list[tuple[str, Callable[[riffle.Runs], pd.DataFrame]]] = [
 ]
 
 
-def markdown(table: pd.DataFrame) -> str:
-    flat = table.reset_index().rename(columns={"family": "strategy"})
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in [flat.columns, *flat.to_numpy()]]
-    lines.insert(1, "|---" * len(flat.columns) + "|")
-    return "\n".join(lines)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="holds a batch folder for each experiment")
@@ -115,7 +110,8 @@ def main() -> None:
     for experiment, tabulate in TABLES:
         table = tabulate(riffle.open_runs(results / experiment))
         caption = " ".join(str(tabulate.__doc__).split())
-        print(f"## {experiment}\n\n{caption}.\n\n{markdown(table)}\n")
+        flat = table.reset_index().rename(columns={"family": "strategy"}).astype(str)
+        print(f"## {experiment}\n\n{caption}.\n\n{markdown(flat)}")
 
 
 if __name__ == "__main__":

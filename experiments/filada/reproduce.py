@@ -8,7 +8,6 @@ and figures go beside them. A repeated command does only the runs that are missi
 
 import argparse
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -16,7 +15,8 @@ import pandas as pd
 import paper_claims
 import paper_tables
 import riffle
-from riffle.export import as_text
+
+from experiments.pages import fill_in, markdown
 
 HERE = Path(__file__).resolve().parent
 SYNTHETIC = [*(f"figure{n}" for n in range(6, 13)), "table3", "table4", "table5", "detectors"]
@@ -54,25 +54,6 @@ def run(name: str, output: Path, jobs: int | None) -> riffle.Runs:
     return runs
 
 
-def markdown(table: pd.DataFrame) -> str:
-    headings, rows, numeric = as_text(table)
-    rule = ["--:" if right else "---" for right in numeric]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [headings, rule, *rows])
-
-
-def rewrite(page: Path, tables: dict[str, pd.DataFrame]) -> None:
-    """Replaces what lies between <!-- NAME --> and <!-- end -->, for each table that was made."""
-
-    def fresh(block: re.Match[str]) -> str:
-        if block[1] not in tables:
-            return block[0]
-        return f"<!-- {block[1]} -->\n{markdown(tables[block[1]])}<!-- end -->"
-
-    text = page.read_text(encoding="utf-8")
-    text = re.sub(r"<!-- ([\w-]+) -->\n.*?<!-- end -->", fresh, text, flags=re.DOTALL)
-    page.write_text(text, encoding="utf-8")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Reproduce the FilAda paper")
     parser.add_argument("output", type=Path)
@@ -90,8 +71,8 @@ def main() -> None:
         riffle.save(table, arguments.output / "tables" / f"{name}.tex")
         if name.startswith("claims"):
             print(markdown(table))
-    if arguments.page:
-        rewrite(arguments.page, tables)
+        if arguments.page:
+            fill_in(arguments.page, name, table)
     if arguments.no_reports:
         return
     for name, runs in batches.items():

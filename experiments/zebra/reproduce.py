@@ -5,11 +5,11 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-import pandas as pd
 import riffle
 from riffle import overload
-from riffle.export import as_text
 from riffle.plots import of_overload
+
+from experiments.pages import fill_in, markdown
 
 HERE = Path(__file__).resolve().parent
 TRACES = HERE.parent.parent / "results" / "zebra" / "traces"
@@ -23,20 +23,6 @@ def experiments() -> list[str]:
         print("There are no traces, so only the data's own labels are used.", file=sys.stderr)
     names = [name + suffix for suffix in ["", "-models"][: 1 + recorded] for name in MAKERS]
     return [name for name in names if (HERE / f"{name}.toml").exists()]
-
-
-def markdown(table: pd.DataFrame) -> str:
-    headings, rows, _ = as_text(table)
-    return "\n".join(
-        "| " + " | ".join(row) + " |" for row in [headings, ["---"] * len(headings), *rows]
-    )
-
-
-def fill_in(page: Path, name: str, table: str) -> None:
-    """Replaces what follows <!-- NAME -->, up to <!-- end -->. A page need not show every table."""
-    before, mark, rest = page.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
-    if mark:
-        page.write_text(before + mark + table + "\n" + rest[rest.index("<!-- end -->") :], "utf-8")
 
 
 def draw_figures_8_and_9(runs: riffle.Runs, folder: Path) -> None:
@@ -64,9 +50,9 @@ def main() -> None:
         if cold := sum(map(overload.stayed_cold, runs)):
             print(f"{name}: {cold} runs of Zebra never left the cold start", file=sys.stderr)
         for suffix, table in MAKERS[name.removesuffix("-models")](runs):
-            print(f"{name}{suffix}\n{markdown(table)}\n", flush=True)
+            print(f"{name}{suffix}\n{markdown(table)}", flush=True)
             if options.page:
-                fill_in(options.page, name + suffix, markdown(table))
+                fill_in(options.page, name + suffix, table)
         if not options.no_reports:
             runs.report(folder / "report.html", title=f"Zebra: {name}")
             if name.startswith("figure10"):

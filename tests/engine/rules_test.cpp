@@ -170,6 +170,8 @@ TEST_F(Rules, OnlyTheUpdaterRevisesEstimatesAndOnlyToValidValues) {
               HasSubstr("selectivity of \"a\" as NaN"));
   strings.update = [](riffle::Run& run) { run.track_cost(0, -1); };
   EXPECT_THAT(failure(scripted("['T', 'T']", kPair), plugins), HasSubstr("cost of \"a\" as -1"));
+  strings.update = [](riffle::Run& run) { run.track_feature_cost(0, 1); };
+  EXPECT_THAT(failure(scripted("['T', 'T']", kPair), plugins), HasSubstr("there are 0 features"));
   strings.watch = [](riffle::Run& run) { run.set_selectivity(0, 0.5); };
   EXPECT_THAT(failure(scripted("['T', 'T']", kPair), plugins), HasSubstr("only the updater"));
 }

@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <common/running_cost.hpp>
 #include <riffle/monitor.hpp>
 #include <riffle/workload.hpp>
 #include <set>
+#include <updaters/tracker/running_cost.hpp>
 
 #include "support/harness.hpp"
 #include "support/random_problem.hpp"
@@ -315,6 +315,38 @@ TEST(Tracker, RetriesADearFilterForASmallShareOfTheBill) {
   EXPECT_LT(recording.mean_cost(7500), 1.05);
 }
 
+/// One query of two false filters. a costs 2. b is free, but tests a feature that reports a cost of
+/// 1 for 1,000 items, and then 3.
+class DearerFeature : public Workload {
+  void declare(Declaration& plugin) override { plugin.summary = "A feature whose cost rises"; }
+  void open(Setup& setup) override {
+    const int model = setup.add_feature("model", kUnknown);
+    setup.add_query("q",
+                    std::vector{setup.add_filter({.name = "a", .cost = 2}),
+                                setup.add_filter({.name = "b", .cost = 0, .features = {model}})});
+  }
+  Batch next(Context& /*context*/) override {
+    return std::exchange(done_, true) ? Batch::end() : Batch(1500);
+  }
+  Result evaluate(int /*filter*/, const Item& /*item*/) override { return false; }
+  Result compute(int /*feature*/, const Item& item) override {
+    return Result(Value::of_real(0)).costing(item.index() < 1000 ? 1 : 3);
+  }
+
+  bool done_ = false;
+};
+
+TEST(Tracker, FollowsAFeaturesCostForAnyOrderer) {
+  const auto late_cost = [](const std::string& strategy) {
+    return run("strategy = " + strategy + "\nworkload = { plugin = 'dearer' }",
+               {describe<DearerFeature>("dearer")})
+        .mean_cost(1200);
+  };
+  EXPECT_EQ(late_cost("'na'"), 3);  // The mean of all payments is still below 2.
+  EXPECT_LT(late_cost("'riffle'"), 2.1);
+  EXPECT_LT(late_cost("{ orderer = 'edge-greedy', updater = 'tracker' }"), 2.1);
+}
+
 /// At item 99, says one thing about filter 1.
 template <SignalKind kKind>
 class Announcer : public Monitor {
@@ -346,7 +378,7 @@ TEST(Tracker, HeedsEachKindOfSignal) {
 }
 
 TEST(RunningCost, ForgetsAColdStartAndShrugsOffAPause) {
-  common::RunningCost cost;
+  tracker::RunningCost cost;
   cost.add(1000, true, 0, 100);
   EXPECT_EQ(cost.estimate(0, 100), 0);
   for (int call = 0; call < 40; ++call) cost.add(call == 35 ? 1000 : 1, true, 0, 100);

@@ -87,6 +87,7 @@ class Run:
     window: Fixed[int] = Fixed()  # the experiment's, in items
     filter_names: Fixed[tuple[str, ...]] = Fixed()
     query_names: Fixed[tuple[str, ...]] = Fixed()
+    feature_names: Fixed[tuple[str, ...]] = Fixed()
     column_names: Fixed[tuple[str, ...]] = Fixed()  # the visible ones
     queries_of: Fixed[Lists] = Fixed()
     filters_of: Fixed[Lists] = Fixed()  # by query; as written, each guard before what it guards
@@ -120,6 +121,7 @@ class Run:
     own_cost: Live[NDArray[np.float64]] = Live()  # without the features'
     feature_cost: Live[NDArray[np.float64]] = Live()  # by feature
     cost_is_stated: Live[NDArray[np.bool_]] = Live()
+    feature_cost_is_stated: Live[NDArray[np.bool_]] = Live()  # by feature
     costs_are_measured: Live[bool] = Live()  # some cost so far was a time, in seconds
     selectivity_source: Live[NDArray[np.uint8]] = Live()  # SelectivitySource
     calibration_items: Live[int] = Live()
@@ -147,6 +149,7 @@ class Run:
     unmet_guards: Live[NDArray[np.int32]] = Live()  # of a pending filter
     pending_filters: Live[NDArray[np.int32]] = Live()  # by open query
     feature_paid: Live[NDArray[np.bool_]] = Live()  # by feature
+    feature_payment: Live[NDArray[np.float64]] = Live()  # what each paid feature cost
 
     @property
     def pending(self) -> NDArray[np.intp]:
@@ -232,6 +235,9 @@ class Run:
 
     def track_cost(self, filter: int, value: float) -> None:
         self._host.track_cost(filter, value)
+
+    def track_feature_cost(self, feature: int, value: float) -> None:
+        self._host.track_feature_cost(feature, value)
 
     def set_updating(self, updating: bool) -> None:
         self._host.set_updating(updating)

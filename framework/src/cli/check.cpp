@@ -4,7 +4,7 @@
 #include "check/examination.hpp"
 #include "cli/command.hpp"
 #include "experiment/toml_reader.hpp"
-#include "scaffold/words.hpp"
+#include "support/quoting.hpp"
 
 namespace riffle::cli {
 namespace {

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "cli/python.hpp"
 #include "log/provenance.hpp"
 
 namespace riffle::cli {
@@ -83,6 +84,7 @@ int dispatch(std::vector<std::string> arguments) {
 int main(int argc, char** argv) {
   using namespace riffle;
   try {
+    cli::prefer_bundled_python();
     const int status = cli::dispatch({argv + 1, argv + argc});
     if (std::cout.flush() && std::fflush(stdout) == 0) return status;
     throw std::runtime_error("cannot write to standard output");

@@ -2,9 +2,10 @@
 
 #include "cli/command.hpp"
 #include "experiment/strategies.hpp"
+#include "plugin/library.hpp"
 #include "scaffold/scaffold.hpp"
-#include "scaffold/words.hpp"
 #include "support/installation.hpp"
+#include "support/quoting.hpp"
 
 namespace riffle::cli {
 namespace {

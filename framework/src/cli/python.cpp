@@ -12,13 +12,24 @@
 namespace riffle::cli {
 namespace {
 
+/// Empty if the user chose none.
+std::string chosen_interpreter() {
+  const char* chosen = std::getenv("RIFFLE_PYTHON");
+  return chosen != nullptr ? chosen : "";
+}
+
 std::string interpreter() {
-  if (const char* chosen = std::getenv("RIFFLE_PYTHON"); chosen != nullptr && *chosen != '\0')
-    return chosen;
+  if (std::string chosen = chosen_interpreter(); !chosen.empty()) return chosen;
   return access(RIFFLE_BUILD_PYTHON, X_OK) == 0 ? RIFFLE_BUILD_PYTHON : "python3";
 }
 
 }  // namespace
+
+void prefer_bundled_python() {
+  const std::filesystem::path python = host::library_folder() / "runtime" / "bin" / "python3";
+  if (chosen_interpreter().empty() && access(python.c_str(), F_OK) == 0)
+    setenv("RIFFLE_PYTHON", python.c_str(), 1);
+}
 
 std::vector<std::string> python_command(const std::string& module,
                                         const std::vector<std::string>& arguments) {

@@ -6,6 +6,10 @@
 
 namespace riffle::cli {
 
+/// Points RIFFLE_PYTHON at the installation's own Python, if it has one and the user chose no
+/// other.
+void prefer_bundled_python();
+
 /// The command line that runs a module of the package `riffle`. It also puts the package that came
 /// with this program on PYTHONPATH. The interpreter is RIFFLE_PYTHON, else the one that Riffle was
 /// built with, else python3.

@@ -14,9 +14,11 @@ Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator,
       estimates(problem),
       inapplicable(problem.filters.size()),
       feature_paid_(problem.features.size()),
+      feature_payment_(problem.features.size()),
       evaluations_(problem.filters.size()) {
   for (const Filter& filter : problem.filters) filter_names_.push_back(filter.name.c_str());
   for (const Query& query : problem.queries) query_names_.push_back(query.name.c_str());
+  for (const Chargeable& feature : problem.features) feature_names_.push_back(feature.name.c_str());
   state.size = sizeof state;
   state.filter_count = problem.filter_count();
   state.query_count = problem.query_count();
@@ -25,16 +27,19 @@ Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator,
   state.calibration_items = calibration_items;
   state.filter_names = filter_names_.data();
   state.query_names = query_names_.data();
+  state.feature_names = feature_names_.data();
   state.queries_of = problem.queries_of.raw();
   state.filters_of = problem.filters_of.raw();
   state.guards_of = problem.guards_of.raw();
   state.features_of = problem.features_of.raw();
   state.cost_is_stated = estimates.own_cost.stated().data();
+  state.feature_cost_is_stated = estimates.feature_cost.stated().data();
   state.selectivity_source = estimates.source.data();
   state.selectivity = estimates.selectivity.data();
   state.own_cost = estimates.own_cost.values().data();
   state.feature_cost = estimates.feature_cost.values().data();
   state.feature_paid = feature_paid_.data();
+  state.feature_payment = feature_payment_.data();
   state.evaluations = evaluations_.data();
   graph.expose(state);
 }
@@ -66,9 +71,9 @@ const riffle_evaluation& Books::evaluate(int filter, std::uint8_t purpose, int p
   double cost = own.cost;
   for (const int feature : problem.features_of[filter]) {
     if (std::exchange(feature_paid_[feature], 1) != 0) continue;
-    const double feature_cost = evaluator.feature(feature).cost;
-    revised |= estimates.feature_cost.observe(feature, feature_cost);
-    cost += feature_cost;
+    feature_payment_[feature] = evaluator.feature(feature).cost;
+    revised |= estimates.feature_cost.observe(feature, feature_payment_[feature]);
+    cost += feature_payment_[feature];
   }
   if (revised) {
     ++state.estimates_version;

@@ -39,7 +39,9 @@ struct Books {
  private:
   std::vector<const char*> filter_names_;
   std::vector<const char*> query_names_;
+  std::vector<const char*> feature_names_;
   std::vector<std::uint8_t> feature_paid_;
+  std::vector<double> feature_payment_;
   std::vector<riffle_evaluation> evaluations_;
   std::vector<riffle_signal> signals_;
   std::span<const std::int32_t> applicable_;

@@ -53,6 +53,9 @@ void Strategist::offer_strategy_service() {
       if (logged != 0) self.decide("cost", filter, before, kUnknown, value);
     });
   };
+  strategy_.set_feature_cost = [](void* context, std::int32_t feature, double value) {
+    serve(context, [&](Strategist& self) { self.set_feature_cost(feature, value); });
+  };
   strategy_.set_updating = [](void* context, std::int32_t updating) {
     serve(context, [&](Strategist& self) {
       self.require_updater();
@@ -131,10 +134,26 @@ void Strategist::require_item() const {
 void Strategist::check_estimate(const char* what, int filter, double value, double max) const {
   require_updater();
   require_filter(filter, "estimated");
+  require_within(what, books_.problem.filters[filter], value, max);
+}
+
+void Strategist::require_within(const char* what, const Chargeable& of, double value,
+                                double max) const {
   if (value >= 0 && value <= max) return;
   plugin.fail(fmt::format("at item {} it estimated the {} of \"{}\" as {}", books_.state.item, what,
-                          books_.problem.filters[filter].name,
-                          std::isnan(value) ? "NaN" : fmt::format("{}", value)));
+                          of.name, std::isnan(value) ? "NaN" : fmt::format("{}", value)));
+}
+
+void Strategist::set_feature_cost(int feature, double value) {
+  require_updater();
+  if (feature < 0 || feature >= books_.state.feature_count) {
+    plugin.fail(fmt::format("at item {} it estimated feature {}, but there are {} features",
+                            books_.state.item, feature, books_.state.feature_count));
+  }
+  require_within("cost", books_.problem.features[feature], value,
+                 std::numeric_limits<double>::max());
+  books_.estimates.feature_cost.set(feature, value);
+  ++books_.state.estimates_version;
 }
 
 std::uint8_t Strategist::peek(int filter, double& own_cost) {

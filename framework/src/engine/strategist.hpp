@@ -36,6 +36,8 @@ class Strategist {
   void decide(std::string_view kind, int filter, double statistic, double threshold, double value);
   void require_updater() const;
   void check_estimate(const char* what, int filter, double value, double max) const;
+  void require_within(const char* what, const Chargeable& of, double value, double max) const;
+  void set_feature_cost(int feature, double value);
   void require_item() const;
   std::uint8_t peek(int filter, double& own_cost);
 

@@ -11,9 +11,6 @@
 
 namespace riffle::host {
 
-/// Counted before exclusions. docs/batch.md states it.
-inline constexpr std::int64_t kMostCells = 100'000;
-
 struct Axis {
   std::string key;  ///< dotted
   std::vector<std::string> path;

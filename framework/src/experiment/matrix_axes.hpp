@@ -14,7 +14,7 @@ using Exclusion = std::map<std::size_t, std::vector<Node>>;
 std::vector<Axis> read_axes(const Node& matrix);
 std::vector<Exclusion> read_exclusions(const Node& matrix, const std::vector<Axis>& axes);
 
-/// The cells that no exclusion drops, each once. Refuses a product above kMostCells.
+/// The cells that no exclusion drops, each once. Refuses a product above limits::kMatrixCells.
 std::vector<Coordinates> list_cells(const std::vector<Axis>& axes,
                                     const std::vector<Exclusion>& exclusions,
                                     const Location& where);

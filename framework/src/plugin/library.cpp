@@ -81,6 +81,13 @@ LoadedFile read_contents(const riffle_library& contents, const std::filesystem::
 
 }  // namespace
 
+int role_named(const std::string& name) {
+  const auto* found = std::ranges::find(kRoleNames, name);
+  if (found != kRoleNames.end()) return static_cast<int>(found - kRoleNames.begin());
+  throw InputError(fmt::format("there is no role \"{}\"; {}", name,
+                               suggest(name, {kRoleNames.begin(), kRoleNames.end()})));
+}
+
 LoadedPlugin::LoadedPlugin(const riffle_descriptor* original, std::filesystem::path path)
     : original(original), descriptor(widened<riffle_descriptor>(original)), path(std::move(path)) {
   const auto refuse = [&](const std::string& fault) {

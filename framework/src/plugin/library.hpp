@@ -18,6 +18,9 @@ namespace riffle::host {
 inline constexpr std::array kRoleNames = {"workload", "filter",  "orderer",
                                           "monitor",  "updater", "shedder"};
 
+/// RIFFLE_MONITOR for "monitor", and so on. Throws an InputError for any other word.
+int role_named(const std::string& name);
+
 /// A struct from a plugin that may have been built against an older, shorter version of it. What it
 /// lacks is zero.
 template <class Sized>

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
 namespace riffle::host {
 
 std::string in_quotes(std::string_view text) {
@@ -23,6 +26,16 @@ std::string csv_text(std::string_view text) {
   std::string cell = formula || numeric ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell.find_first_of(",;\"\t\r\n") != std::string::npos ? '"' + cell + '"' : cell;
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=/.,:@").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
 }
 
 }  // namespace riffle::host

@@ -12,4 +12,7 @@ std::string in_quotes(std::string_view text);
 /// As a CSV cell. An apostrophe goes before what a spreadsheet would take for a formula or number.
 std::string csv_text(std::string_view text);
 
+/// As one word of a shell command, quoted only if it has to be.
+std::string shell_word(const std::string& text);
+
 }  // namespace riffle::host

@@ -131,6 +131,9 @@ void add_problem(Calls<Run>& calls) {
   calls.add("query_names", [](Run& run) {
     return to_tuple(array(&State::query_names, &State::query_count)(run));
   });
+  calls.add("feature_names", [](Run& run) {
+    return to_tuple(array(&State::feature_names, &State::feature_count)(run));
+  });
   calls.add("queries_of", lists(&State::queries_of));
   calls.add("filters_of", lists(&State::filters_of, &State::query_count));
   calls.add("guards_of", lists(&State::guards_of));
@@ -142,6 +145,8 @@ void add_estimates(Calls<Run>& calls) {
   calls.add_view("own_cost", "float64", array(&State::own_cost));
   calls.add_view("feature_cost", "float64", array(&State::feature_cost, &State::feature_count));
   calls.add_view("cost_is_stated", "bool", array(&State::cost_is_stated));
+  calls.add_view("feature_cost_is_stated", "bool",
+                 array(&State::feature_cost_is_stated, &State::feature_count));
   calls.add_view("selectivity_source", "uint8", array(&State::selectivity_source));
   calls.add("costs", [](Run& run) {
     return to_tuple(std::views::iota(0, run.filter_count()), [&](int i) { return run.cost(i); });
@@ -154,6 +159,7 @@ void add_estimates(Calls<Run>& calls) {
   calls.add<int, double>("set_cost", &Run::set_cost);
   calls.add<int, double>("track_selectivity", &Run::track_selectivity);
   calls.add<int, double>("track_cost", &Run::track_cost);
+  calls.add<int, double>("track_feature_cost", &Run::track_feature_cost);
   calls.add<bool>("set_updating", &Run::set_updating);
 }
 
@@ -164,6 +170,8 @@ void add_item(Calls<Run>& calls) {
   calls.add_view("outcome", "uint8", array(&State::outcome));
   calls.add_view("answer", "uint8", array(&State::answer, &State::query_count));
   calls.add_view("feature_paid", "bool", array(&State::feature_paid, &State::feature_count));
+  calls.add_view("feature_payment", "float64",
+                 array(&State::feature_payment, &State::feature_count));
   calls.add_view("open_queries", "int32", array(&State::open_queries));
   calls.add_view("open_edges", "int32", array(&State::open_edges));
   calls.add_view("unmet_guards", "int32", array(&State::unmet_guards));

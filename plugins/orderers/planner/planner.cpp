@@ -41,7 +41,6 @@ class Picker {
   }
 
   void observe(const Evaluation& evaluation) {
-    if (run_.feature_count() > 0) prospects_.note_payment(evaluation);
     if (!in_step_ || evaluation.purpose != Purpose::Answer) return;
     prospects_.retire(evaluation.filter);
     ranking_.retire(evaluation.filter);

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <common/running_cost.hpp>
 #include <cstring>
 #include <riffle/run.hpp>
 #include <span>
@@ -22,13 +21,8 @@ class Prospects {
         yield_(run.filter_count()),
         seen_selectivity_(run.filter_count()),
         seen_cost_(run.filter_count()),
-        features_(run.feature_count()) {
+        demand_(run.feature_count()) {
     list_entangled();
-    for (int feature = 0; feature < run.feature_count(); ++feature) {
-      features_[feature].first_estimate = run.feature_cost(feature);
-      if (run.calibration_items() > 0)
-        features_[feature].recent.start_from(run.feature_cost(feature));
-    }
   }
 
   /// Zero for a filter that is not pending.
@@ -50,38 +44,11 @@ class Prospects {
     read_entangled(moved);
   }
 
-  /// The host's estimate of a feature is a plain mean, which no updater can revise and which one
-  /// cold start can spoil, so costs that are not stated are followed here.
-  void note_payment(const Evaluation& evaluation) {
-    spent_ += evaluation.cost;
-    double expected = 0;
-    const auto newly_paid = [&](int feature) { return features_[feature].paid_at != run_.item(); };
-    for (const int feature : run_.features_of(evaluation.filter)) {
-      if (newly_paid(feature)) expected += run_.feature_cost(feature);
-    }
-    for (const int feature : run_.features_of(evaluation.filter)) {
-      if (!newly_paid(feature)) continue;
-      const double share = expected > 0 ? run_.feature_cost(feature) / expected : 0;
-      features_[feature].recent.add(share * (evaluation.cost - evaluation.own_cost),
-                                    run_.costs_are_measured(), spent_, patience());
-      features_[feature].paid_at = run_.item();
-      features_[feature].varies |= run_.feature_cost(feature) != features_[feature].first_estimate;
-    }
-  }
-
  private:
   // Bounds that keep every yield positive and finite.
   static constexpr double kLeastChance = 1e-4;
   static constexpr double kLeastCost = 1e-12;
   static constexpr double kMostCost = 1e24;
-
-  struct Feature {
-    common::RunningCost recent;
-    std::int64_t paid_at = -1;
-    double first_estimate = 0;
-    bool varies = false;  ///< the host's estimate has moved, so the cost is not a stated one
-    double demand = 0;
-  };
 
   /// Those with guards or features, each after its guards.
   void list_entangled() {
@@ -133,9 +100,9 @@ class Prospects {
   template <class Moved>
   void read_entangled(Moved moved) {
     if (entangled_.empty()) return;
-    for (Feature& feature : features_) feature.demand = 0;
+    std::ranges::fill(demand_, 0);
     for (const int filter : entangled_) {
-      for (const int feature : run_.features_of(filter)) features_[feature].demand += use(filter);
+      for (const int feature : run_.features_of(filter)) demand_[feature] += use(filter);
     }
     for (const int filter : entangled_) {
       double pass = 1;
@@ -160,16 +127,12 @@ class Prospects {
 
   double feature_share(int filter) const {
     double total = 0;
-    for (const int index : run_.features_of(filter)) {
-      const Feature& feature = features_[index];
-      if (run_.feature_paid(index) || feature.demand == 0) continue;
-      const double cost =
-          feature.varies ? feature.recent.estimate(spent_, patience()) : run_.feature_cost(index);
-      total += cost * use(filter) / feature.demand;
+    for (const int feature : run_.features_of(filter)) {
+      if (run_.feature_paid(feature) || demand_[feature] == 0) continue;
+      total += run_.feature_cost(feature) * use(filter) / demand_[feature];
     }
     return total;
   }
-  double patience() const { return 100.0 * run_.feature_count(); }
 
   const Run& run_;
   std::vector<double> pass_;
@@ -178,9 +141,8 @@ class Prospects {
   std::vector<double> seen_selectivity_;
   std::vector<double> seen_cost_;
   std::vector<int> entangled_;
-  std::vector<Feature> features_;
+  std::vector<double> demand_;  ///< for each feature, the use of its filters
   std::uint64_t version_ = 0;
-  double spent_ = 0;
 };
 
 }  // namespace riffle::planner

@@ -3,44 +3,36 @@
 #pragma once
 
 #include <algorithm>
-#include <common/running_cost.hpp>
 #include <riffle/run.hpp>
 #include <vector>
+
+#include "running_cost.hpp"
 
 namespace riffle::tracker {
 
 class Costs {
  public:
-  explicit Costs(const Run& run) : relative_(run.filter_count()) {
+  explicit Costs(const Run& run) : filters_(run.filter_count()), features_(run.feature_count()) {
+    const bool calibrated = run.calibration_items() > 0;
     for (int filter = 0; filter < run.filter_count(); ++filter) {
       if (run.cost_is_stated(filter)) continue;
-      unstated_.push_back(filter);
-      if (run.calibration_items() > 0) relative_[filter].start_from(run.own_cost(filter));
+      unstated_filters_.push_back(filter);
+      if (calibrated) filters_[filter].start_from(run.own_cost(filter));
+    }
+    for (int feature = 0; feature < run.feature_count(); ++feature) {
+      if (run.feature_cost_is_stated(feature)) continue;
+      unstated_features_.push_back(feature);
+      if (calibrated) features_[feature].start_from(run.feature_cost(feature));
     }
   }
 
   void end_item(const Run& run) {
-    if (unstated_.empty()) return;
-    const bool timed = run.costs_are_measured();
-    const double patience = kPatience * static_cast<double>(unstated_.size());
+    if (unstated_filters_.empty() && unstated_features_.empty()) return;
     spent_ += run.item_cost() / level_;
-    double paid = 0;
-    double expected = 0;
-    for (const Evaluation evaluation : run.evaluations()) {
-      if (run.cost_is_stated(evaluation.filter)) continue;
-      common::RunningCost& cost = relative_[evaluation.filter];
-      if (cost.settled()) {
-        paid += std::min(evaluation.own_cost / level_, kOutlier * cost.mean());
-        expected += cost.mean();
-      }
-      cost.add(evaluation.own_cost / level_, timed, spent_, patience);
-    }
-    if (expected > 0) {
-      level_ = std::clamp(level_ * (1 + kLevelRate * (paid / expected - 1)), 1e-6, 1e6);
-    }
-    for (const int filter : unstated_) {
-      const double cost = level_ * relative_[filter].estimate(spent_, patience);
-      run.track_cost(filter, std::max(cost, kUntried));
+    note_payments(run);
+    for (const int filter : unstated_filters_) run.track_cost(filter, estimate(filters_[filter]));
+    for (const int feature : unstated_features_) {
+      run.track_feature_cost(feature, estimate(features_[feature]));
     }
   }
 
@@ -50,8 +42,40 @@ class Costs {
   static constexpr double kOutlier = 5;
   static constexpr double kUntried = 1e-9;
 
-  std::vector<int> unstated_;
-  std::vector<common::RunningCost> relative_;
+  void note_payments(const Run& run) {
+    double paid = 0;
+    double expected = 0;
+    const auto note = [&](RunningCost& cost, double payment) {
+      if (cost.settled()) {
+        paid += std::min(payment / level_, kOutlier * cost.mean());
+        expected += cost.mean();
+      }
+      cost.add(payment / level_, run.costs_are_measured(), spent_, patience());
+    };
+    for (const Evaluation evaluation : run.evaluations()) {
+      if (run.cost_is_stated(evaluation.filter)) continue;
+      note(filters_[evaluation.filter], evaluation.own_cost);
+    }
+    for (const int feature : unstated_features_) {
+      if (run.feature_paid(feature)) note(features_[feature], run.feature_payment(feature));
+    }
+    if (expected > 0) {
+      level_ = std::clamp(level_ * (1 + kLevelRate * (paid / expected - 1)), 1e-6, 1e6);
+    }
+  }
+
+  double estimate(const RunningCost& cost) const {
+    return std::max(level_ * cost.estimate(spent_, patience()), kUntried);
+  }
+  double patience() const {
+    return kPatience * static_cast<double>(unstated_filters_.size() + unstated_features_.size());
+  }
+
+  std::vector<int> unstated_filters_;
+  std::vector<int> unstated_features_;
+  // Relative to the level.
+  std::vector<RunningCost> filters_;
+  std::vector<RunningCost> features_;
   double level_ = 1;
   double spent_ = 0;
 };

@@ -1,2 +1,1 @@
-find_package(HDF5 COMPONENTS C)
-riffle_shipped_plugin(LIBRARIES HDF5::HDF5)
+riffle_shipped_plugin(LIBRARIES trace_reader)

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace riffle::common {
+namespace riffle::tracker {
 
 class RunningCost {
  public:
@@ -54,4 +54,4 @@ class RunningCost {
   int calm_ = kCalm;  ///< payments since the last outlier
 };
 
-}  // namespace riffle::common
+}  // namespace riffle::tracker
