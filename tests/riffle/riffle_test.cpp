@@ -224,6 +224,44 @@ TEST(Planner, SharesAFeaturesCostAmongItsFilters) {
   EXPECT_EQ(cost("'clairvoyant'"), 6);
 }
 
+/// One query of three tests: x and y of a feature that costs 2, z of one that costs 1. x and y are
+/// true on one item in five, and z on two.
+class TwoFeatures : public Workload {
+  void declare(Declaration& plugin) override { plugin.summary = "Two features in one query"; }
+  void open(Setup& setup) override {
+    const int dear = setup.add_feature("dear", 2);
+    const int cheap = setup.add_feature("cheap", 1);
+    const auto test = [&](const char* name, double selectivity, int feature) {
+      return setup.add_filter(
+          {.name = name, .cost = 0, .selectivity = selectivity, .features = {feature}});
+    };
+    setup.add_query("q",
+                    std::vector{test("x", 0.2, dear), test("y", 0.2, dear), test("z", 0.4, cheap)});
+  }
+  Batch next(Context& /*context*/) override {
+    return std::exchange(done_, true) ? Batch::end() : Batch(125);
+  }
+  Result evaluate(int filter, const Item& item) override {
+    const std::array digits{item.index() % 5, item.index() / 5 % 5, item.index() / 25};
+    return digits[filter] < (filter == 2 ? 2 : 1);
+  }
+  Result compute(int /*feature*/, const Item& /*item*/) override { return Value::of_real(0); }
+
+  bool done_ = false;
+};
+
+TEST(Planner, SolvesTheLastFiltersExactlyBeforeItBuysAFeature) {
+  const auto cost = [](const std::string& orderer) {
+    return run("strategy.orderer = " + orderer + "\nworkload = { plugin = 'two' }",
+               {describe<TwoFeatures>("two")})
+        .mean_cost();
+  };
+  // At half of their feature each, x and y look cheaper than z.
+  EXPECT_NEAR(cost("{ plugin = 'planner', budget = 0 }"), 2 + 0.2 * 0.2 * 1, 1e-9);
+  EXPECT_NEAR(cost("'planner'"), 1 + 0.4 * 2, 1e-9);
+  EXPECT_NEAR(cost("'optimal'"), 1 + 0.4 * 2, 1e-9);
+}
+
 // ---- The tracker
 
 const std::string kWatchingAll = "{ orderer = 'all', updater = 'tracker' }";
@@ -380,7 +418,8 @@ TEST(Tracker, HeedsEachKindOfSignal) {
 TEST(RunningCost, ForgetsAColdStartAndShrugsOffAPause) {
   tracker::RunningCost cost;
   cost.add(1000, true, 0, 100);
-  EXPECT_EQ(cost.estimate(0, 100), 0);
+  EXPECT_EQ(cost.estimate(5'000, 100), 1000);
+  EXPECT_EQ(cost.estimate(10'000, 100), 0);
   for (int call = 0; call < 40; ++call) cost.add(call == 35 ? 1000 : 1, true, 0, 100);
   EXPECT_NEAR(cost.estimate(0, 100), 1, 0.15);
   for (int call = 0; call < 150; ++call) cost.add(20, true, 0, 100);

@@ -2,14 +2,18 @@
 #pragma once
 
 #include <algorithm>
+#include <common/small_problem.hpp>
 #include <deque>
 #include <functional>
 #include <limits>
 #include <vector>
 
-#include "small_problem.hpp"
-
 namespace riffle::optimal {
+
+using common::has;
+using common::only;
+using common::Set;
+using common::SmallProblem;
 
 class JointProfile {
  public:
@@ -26,7 +30,7 @@ class JointProfile {
     const Set all = problem.all();
     std::vector<double> dropped_only_by(all + 1);
     for (const Set dropping : window_) ++dropped_only_by[dropping];
-    fold_subsets(dropped_only_by, std::plus());
+    common::fold_subsets(std::span(dropped_only_by), std::plus());
 
     // Both are indexed by the set of filters still to run.
     std::vector<double> cost(all + 1, std::numeric_limits<double>::infinity());

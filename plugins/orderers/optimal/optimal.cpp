@@ -2,16 +2,19 @@
 // independent, and follows the exact optimal plan. For a query on its own it sees every outcome of
 // past items for free, and runs the best fixed order for them, whatever their correlation.
 #include <cmath>
+#include <common/adaptive_plan.hpp>
 #include <common/pipeline_orderer.hpp>
 #include <common/running_mean.hpp>
-#include <optional>
+#include <numeric>
 #include <string>
 
-#include "adaptive_plan.hpp"
 #include "joint_profile.hpp"
 
 namespace riffle::optimal {
 namespace {
+
+/// The plan for independent filters has 3^14, or 4.8 million, states.
+constexpr int kMaxFilters = 14;
 
 class Optimal : public common::PipelineOrderer {
  public:
@@ -62,11 +65,7 @@ class Optimal : public common::PipelineOrderer {
   void item_begins(Run& run) override {
     PipelineOrderer::item_begins(run);
     if (!inputs_moved(run)) return;
-    if (!joint_) {
-      plan_.emplace(run, SmallProblem(run, used_), selectivities_);
-      run.decide("plan");
-      return;
-    }
+    if (!joint_) return plan(run);
     // The past says little about a stream that has changed, so start again from the rank order.
     for (common::Pipeline& pipeline : pipelines()) {
       queries_[pipeline.query()] = {};
@@ -75,7 +74,7 @@ class Optimal : public common::PipelineOrderer {
     }
   }
 
-  int pick(Run& run) override { return joint_ ? PipelineOrderer::pick(run) : plan_->pick(run); }
+  int pick(Run& run) override { return joint_ ? PipelineOrderer::pick(run) : plan_.pick(run); }
 
   void item_ends(Run& run) override {
     for (common::Pipeline& pipeline : pipelines()) {
@@ -122,6 +121,18 @@ class Optimal : public common::PipelineOrderer {
     return true;
   }
 
+  void plan(Run& run) {
+    SmallProblem problem;
+    problem.assign(run, used_);
+    for (SmallProblem::Member& member : problem.members) {
+      member.selectivity = selectivity(run, member.filter);
+    }
+    std::vector<int> queries(run.query_count());
+    std::iota(queries.begin(), queries.end(), 0);
+    plan_.assign(run, problem, queries);
+    run.decide("plan");
+  }
+
   Set peek_at_all(Run& run, const common::Pipeline& pipeline) {
     Set dropping = 0;
     for (int member = 0; member < pipeline.size(); ++member) {
@@ -133,7 +144,8 @@ class Optimal : public common::PipelineOrderer {
   }
 
   void reorder(const Run& run, common::Pipeline& pipeline, const JointProfile& profile) {
-    SmallProblem problem(run, run.filters_of(pipeline.query()));
+    SmallProblem problem;
+    problem.assign(run, run.filters_of(pipeline.query()));
     for (SmallProblem::Member& member : problem.members) {
       member.own_cost = costs_[member.filter].value_or(member.own_cost);
     }
@@ -151,7 +163,7 @@ class Optimal : public common::PipelineOrderer {
   std::vector<int> used_;              ///< the filters that are in some query
   std::vector<double> selectivities_;  ///< theirs, when last planned
   std::vector<double> prices_;
-  std::optional<AdaptivePlan> plan_;
+  common::AdaptivePlan plan_;
   std::vector<Query> queries_;
   std::vector<common::RunningMean> costs_;
 };

@@ -4,6 +4,7 @@
 #include <memory>
 #include <riffle/orderer.hpp>
 
+#include "endgame.hpp"
 #include "plan.hpp"
 #include "prospects.hpp"
 #include "ranking.hpp"
@@ -19,6 +20,7 @@ class Picker {
         prospects_(run),
         ranking_(run, prospects_.yields()),
         plan_(run, prospects_, ranking_),
+        endgame_(run),
         is_guard_(run.filter_count()) {
     for (int filter = 0; filter < run.filter_count(); ++filter) {
       for (const int guard : run.guards_of(filter)) is_guard_[guard] = true;
@@ -37,7 +39,9 @@ class Picker {
     const int planned = planning ? plan_.next(steps()) : kNone;
     const bool sound =
         planned != kNone && ranking_.score(greedy) <= kBargain * ranking_.score(planned);
-    return first_step(sound ? planned : greedy);
+    const int choice = first_step(sound ? planned : greedy);
+    const int exact = buys_feature(choice) ? endgame_.pick(steps()) : kNone;
+    return exact != kNone ? exact : choice;
   }
 
   void observe(const Evaluation& evaluation) {
@@ -103,6 +107,8 @@ class Picker {
     return kNone;
   }
 
+  bool buys_feature(int filter) const { return run_.cost(filter) > run_.own_cost(filter); }
+
   bool worth_planning(int greedy) const {
     return prospects_.pass(greedy) <= kMostRisk &&
            open_ * kStepsPerMember <= steps() * run_.open_queries(greedy);
@@ -132,6 +138,7 @@ class Picker {
   Prospects prospects_;
   Ranking ranking_;
   Plan plan_;
+  Endgame endgame_;
   std::vector<bool> is_guard_;
   std::vector<int> forced_;     ///< queries with one filter left
   int open_ = 0;                ///< queries

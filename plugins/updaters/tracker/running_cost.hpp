@@ -31,10 +31,12 @@ class RunningCost {
     spent_then_ = spent;
   }
 
-  /// Zero until it has been tried twice. It halves once the run has spent `patience` times as much
-  /// on other things, so that what was dear is tried again, for a bounded share of the bill.
+  /// Zero while a first or second try is due. Later it halves once the run has spent `patience`
+  /// times as much on other things, so that what was dear is tried again, for a bounded share of
+  /// the bill.
   double estimate(double spent, double patience) const {
-    return payments_ < 2 ? 0 : mean_ * freshness(spent, patience);
+    if (payments_ >= 2) return mean_ * freshness(spent, patience);
+    return spent - spent_then_ < kWaitForSecondTry * mean_ ? mean_ : 0;
   }
   double mean() const { return mean_; }
   bool settled() const { return payments_ > 2; }
@@ -43,6 +45,8 @@ class RunningCost {
   static constexpr int kMemory = 32;
   static constexpr int kCalm = 200;
   static constexpr double kOutlier = 5;
+  /// In first payments. By then an answer has often needed it anyway.
+  static constexpr double kWaitForSecondTry = 10;
 
   double freshness(double spent, double patience) const {
     return mean_ > 0 ? 1 / (1 + (spent - spent_then_) / (patience * mean_)) : 1;

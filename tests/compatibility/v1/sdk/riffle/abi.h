@@ -244,11 +244,13 @@ typedef struct riffle_state {
   int64_t calibration_items;
   const char* const* filter_names;
   const char* const* query_names;
+  const char* const* feature_names;
   riffle_lists queries_of; /* of a filter, ascending */
   riffle_lists filters_of; /* of a query, as written, each guard before what it guards */
   riffle_lists guards_of;
   riffle_lists features_of;
   const uint8_t* cost_is_stated;
+  const uint8_t* feature_cost_is_stated;
   const uint8_t* selectivity_source;
   /* The estimates */
   const double* selectivity;
@@ -263,6 +265,7 @@ typedef struct riffle_state {
   const uint8_t* outcome;         /* of each filter */
   const uint8_t* answer;          /* of each query */
   const uint8_t* feature_paid;    /* of each feature */
+  const double* feature_payment;  /* of each paid feature */
   const int32_t* open_queries;    /* E^T of each pending filter */
   const int32_t* open_edges;      /* E^F of each pending filter */
   const int32_t* unmet_guards;    /* of each pending filter */
@@ -286,6 +289,7 @@ typedef struct riffle_strategy_service {
   /* The updater's alone. With `logged`, the revision is also a decision. */
   void (*set_selectivity)(void* context, int32_t filter, double value, int32_t logged);
   void (*set_cost)(void* context, int32_t filter, double value, int32_t logged);
+  void (*set_feature_cost)(void* context, int32_t feature, double value); /* never logged */
   void (*set_updating)(void* context, int32_t updating);
 } riffle_strategy_service;
 

@@ -111,6 +111,7 @@ class Run : public FieldContext {
   std::int64_t window() const { return state_->window; }
   const char* filter_name(int filter) const { return state_->filter_names[filter]; }
   const char* query_name(int query) const { return state_->query_names[query]; }
+  const char* feature_name(int feature) const { return state_->feature_names[feature]; }
   std::span<const int> queries_of(int filter) const { return list(state_->queries_of, filter); }
   /// As written, with each guard before what it guards.
   std::span<const int> filters_of(int query) const { return list(state_->filters_of, query); }
@@ -133,6 +134,9 @@ class Run : public FieldContext {
   double own_cost(int filter) const { return state_->own_cost[filter]; }
   double feature_cost(int feature) const { return state_->feature_cost[feature]; }
   bool cost_is_stated(int filter) const { return state_->cost_is_stated[filter] != 0; }
+  bool feature_cost_is_stated(int feature) const {
+    return state_->feature_cost_is_stated[feature] != 0;
+  }
   /// Whether some cost so far was a time on the clock, in seconds.
   bool costs_are_measured() const { return state_->costs_are_measured != 0; }
   SelectivitySource selectivity_source(int filter) const {
@@ -168,6 +172,8 @@ class Run : public FieldContext {
   /// The remaining edges of an open query.
   int pending_filters(int query) const { return state_->pending_filters[query]; }
   bool feature_paid(int feature) const { return state_->feature_paid[feature] != 0; }
+  /// What a paid feature cost for this item.
+  double feature_payment(int feature) const { return state_->feature_payment[feature]; }
   /// So far, in the order made.
   Records<Evaluation, riffle_evaluation> evaluations() const {
     return {state_->evaluations, state_->evaluation_count};
@@ -229,6 +235,9 @@ class Run : public FieldContext {
   }
   void track_cost(int filter, double value) const {
     strategy_->set_cost(strategy_->context, filter, value, 0);
+  }
+  void track_feature_cost(int feature, double value) const {
+    strategy_->set_feature_cost(strategy_->context, feature, value);
   }
   void set_updating(bool updating) const {
     strategy_->set_updating(strategy_->context, updating ? 1 : 0);

@@ -5,39 +5,44 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "small_problem.hpp"
 
-namespace riffle::optimal {
+namespace riffle::common {
 
 class AdaptivePlan {
  public:
-  AdaptivePlan(const Run& run, SmallProblem problem, std::vector<double> selectivity)
-      : problem_(std::move(problem)),
-        selectivity_(std::move(selectivity)),
-        partners_(problem_.size(), std::vector<Set>(problem_.all() + 1)),
-        ternary_(problem_.all() + 1) {
-    for (int query = 0; query < run.query_count(); ++query) {
-      const Set filters = queries_.emplace_back(problem_.set_of(run.filters_of(query)));
+  /// Starts afresh, for the members' part of those queries. It keeps its memory.
+  void assign(const Run& run, const SmallProblem& problem, std::span<const int> queries) {
+    problem_ = problem;
+    queries_.clear();
+    partners_.assign(static_cast<std::size_t>(problem_.size()) << problem_.size(), 0);
+    ternary_.assign(problem_.all() + 1, 0);
+    for (const int query : queries) {
+      const Set filters = problem_.set_of(run.filters_of(query));
+      queries_.push_back({query, filters});
       for (int member = 0; member < problem_.size(); ++member) {
-        if (has(filters, member)) partners_[member][filters] = filters;
+        if (has(filters, member)) partners_of(member)[filters] = filters;
       }
     }
     std::uint32_t states = 1;
     for (int member = 0; member < problem_.size(); ++member, states *= 3) {
-      fold_subsets(partners_[member], std::bit_or());
+      fold_subsets(partners_of(member), std::bit_or());
       ternary_[only(member)] = states;
-      if (!problem_.members[member].features.empty()) featured_ |= only(member);
     }
-    fold_subsets(ternary_, std::plus());
+    fold_subsets(std::span(ternary_), std::plus());
     values_.assign(states, kUnsolved);
+    featured_ = 0;
+    for (const SmallProblem::Feature& feature : problem_.features) featured_ |= feature.users;
   }
 
+  /// Every ready filter must be a member.
   int pick(const Run& run) {
     State now{0, problem_.where([&](int filter) { return run.is_pending(filter); })};
-    for (int query = 0; query < run.query_count(); ++query) {
-      if (run.is_open(query)) now.alive |= queries_[query];
+    for (const Query& query : queries_) {
+      if (run.is_open(query.index)) now.alive |= query.filters;
     }
     return run.ready().least([&](int filter) {
       const auto found = std::ranges::find(problem_.members, filter, &SmallProblem::Member::filter);
@@ -48,13 +53,23 @@ class AdaptivePlan {
  private:
   static constexpr double kUnsolved = -1;
 
+  struct Query {
+    int index;
+    Set filters;
+  };
   struct State {
     Set alive;    ///< not false; a query is open if all its filters are alive and one is pending
     Set pending;  ///< not evaluated
   };
 
+  /// For each set that is alive, the union of the member's queries that lie within it.
+  std::span<Set> partners_of(int member) {
+    const std::size_t sets = problem_.all() + 1;
+    return std::span(partners_).subspan(member * sets, sets);
+  }
+
   double cost_of_picking(int member, State state) {
-    const double s = selectivity_[member];
+    const double s = problem_.members[member].selectivity;
     const Set pending = state.pending & ~only(member);
     double total = problem_.cost(member, ~state.pending);
     if (s > 0) total += s * value({state.alive, pending});
@@ -65,7 +80,7 @@ class AdaptivePlan {
   double value(State state) {
     Set needed = 0;
     for (int member = 0; member < problem_.size(); ++member) {
-      if (has(state.pending, member)) needed |= partners_[member][state.alive];
+      if (has(state.pending, member)) needed |= partners_of(member)[state.alive];
     }
     if (needed == 0) return 0;
     // States that differ only in filters that no open query has are one state, unless it matters
@@ -85,14 +100,12 @@ class AdaptivePlan {
   }
 
   SmallProblem problem_;
-  std::vector<double> selectivity_;
-  std::vector<Set> queries_;
-  /// [member][alive]: the union of the member's queries that lie within `alive`.
-  std::vector<std::vector<Set>> partners_;
+  std::vector<Query> queries_;
+  std::vector<Set> partners_;
   /// A set's bits read as ternary digits, so that two nested sets add up to an index.
   std::vector<std::uint32_t> ternary_;
   Set featured_ = 0;
   std::vector<double> values_;
 };
 
-}  // namespace riffle::optimal
+}  // namespace riffle::common

@@ -7,37 +7,41 @@
 #include <span>
 #include <vector>
 
-namespace riffle::optimal {
-
-/// The plan for independent filters has 3^14, or 4.8 million, states.
-inline constexpr int kMaxFilters = 14;
+namespace riffle::common {
 
 using Set = std::uint32_t;
 constexpr Set only(int member) { return Set{1} << member; }
 constexpr bool has(Set set, int member) { return (set & only(member)) != 0; }
-constexpr bool within(Set part, Set whole) { return (part & ~whole) == 0; }
 
 struct SmallProblem {
   struct Feature {
+    int index;
     Set users;
     double cost;
   };
   struct Member {
     int filter;
     double own_cost;
+    double selectivity;
     Set guards = 0;
-    std::vector<Feature> features{};
   };
 
-  /// With the host's present estimates of cost.
-  SmallProblem(const Run& run, std::span<const int> filters) {
-    for (const int filter : filters) members.push_back({filter, run.own_cost(filter)});
-    for (Member& member : members) {
-      member.guards = set_of(run.guards_of(member.filter));
-      for (const int feature : run.features_of(member.filter)) {
-        const Set users = where(
-            [&](int filter) { return std::ranges::count(run.features_of(filter), feature) > 0; });
-        member.features.push_back({users, run.feature_cost(feature)});
+  /// With the host's present estimates. It keeps its memory.
+  void assign(const Run& run, std::span<const int> filters) {
+    members.clear();
+    features.clear();
+    for (const int filter : filters) {
+      members.push_back({filter, run.own_cost(filter), run.selectivity(filter)});
+    }
+    for (int member = 0; member < size(); ++member) {
+      members[member].guards = set_of(run.guards_of(filters[member]));
+      for (const int index : run.features_of(filters[member])) {
+        const auto known = std::ranges::find(features, index, &Feature::index);
+        if (known != features.end()) {
+          known->users |= only(member);
+        } else {
+          features.push_back({index, only(member), run.feature_cost(index)});
+        }
       }
     }
   }
@@ -53,24 +57,26 @@ struct SmallProblem {
     }
     return set;
   }
+  /// Those of the filters that are members.
   Set set_of(std::span<const int> filters) const {
     return where([&](int filter) { return std::ranges::count(filters, filter) > 0; });
   }
 
   double cost(int member, Set evaluated) const {
     double total = members[member].own_cost;
-    for (const Feature& feature : members[member].features) {
-      if ((feature.users & evaluated) == 0) total += feature.cost;
+    for (const Feature& feature : features) {
+      if (has(feature.users, member) && (feature.users & evaluated) == 0) total += feature.cost;
     }
     return total;
   }
 
   std::vector<Member> members;
+  std::vector<Feature> features;
 };
 
 /// Replaces each entry of a table indexed by sets with the fold of those of its subsets.
 template <class T, class Fold>
-void fold_subsets(std::vector<T>& table, Fold fold) {
+void fold_subsets(std::span<T> table, Fold fold) {
   for (Set bit = 1; bit < table.size(); bit <<= 1) {
     for (Set set = 0; set < table.size(); ++set) {
       if ((set & bit) != 0) table[set] = fold(table[set], table[set ^ bit]);
@@ -78,4 +84,4 @@ void fold_subsets(std::vector<T>& table, Fold fold) {
   }
 }
 
-}  // namespace riffle::optimal
+}  // namespace riffle::common
