@@ -1,8 +1,13 @@
-.PHONY: leaderboard
+# Both rewrite tables of docs/leaderboard.md. SKIP=text leaves out the workload that needs models.
+.PHONY: leaderboard wall-time
 
-# Rewrites the tables of docs/leaderboard.md. SKIP=text leaves out the workload that needs models.
-leaderboard: build $(if $(filter text,$(SKIP)),,models)
-	@PYTHONPATH=analysis RIFFLE_PROGRAM=$(RIFFLE) \
-		$(if $(filter text,$(SKIP)),,RIFFLE_PYTHON_ENV=.pixi/envs/models) \
-		$(ENV) python -m experiments.leaderboard.leaderboard results/leaderboard docs/leaderboard.md \
-		--skip $(SKIP)
+NEEDS_MODELS = $(if $(filter text,$(SKIP)),,models)
+LEADERBOARD = PYTHONPATH=analysis RIFFLE_PROGRAM=$(RIFFLE) \
+	$(if $(NEEDS_MODELS),RIFFLE_PYTHON_ENV=.pixi/envs/models) \
+	$(ENV) python -m experiments.leaderboard.leaderboard results/$@ docs/leaderboard.md --skip $(SKIP)
+
+leaderboard: build $(NEEDS_MODELS)
+	@$(LEADERBOARD) --tables targets board
+
+wall-time: build $(NEEDS_MODELS)
+	@$(LEADERBOARD) --tables wall-time

@@ -1,10 +1,9 @@
-"""Runs every strategy on every workload, and `riffle` against its targets; writes both tables."""
+"""Runs every strategy on every workload, and `riffle` against its targets, and fills in a page."""
 
 import argparse
-import re
 import sys
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import duckdb
@@ -12,12 +11,20 @@ import pandas as pd
 import riffle
 from scipy import stats
 
-from experiments.leaderboard import duckdb_peer
-from experiments.leaderboard.measure import HERE, Entry, Strategy, costs, experiment_of
+from experiments.leaderboard import duckdb_peer, wall_time
+from experiments.leaderboard.measure import (
+    HERE,
+    ORACLES,
+    TARGET_SEEDS,
+    Entry,
+    Strategy,
+    costs,
+    experiment_of,
+    named_strategies,
+)
+from experiments.pages import fill_in, markdown
 
-TARGET_SEEDS = 20
 REFERENCE = "na"
-ORACLES = {"gt", "clairvoyant", "optimal", "planner + oracle"}
 PARTS: list[Strategy] = [
     {"name": "planner + oracle", "orderer": "planner", "updater": "oracle"},
     {"name": "edge-greedy + tracker", "orderer": "edge-greedy", "updater": "tracker"},
@@ -27,18 +34,6 @@ PARTS: list[Strategy] = [
         "updater": "tracker",
     },
 ]
-
-
-def markdown(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(row)} |" for row in (head, *rows)]
-    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
-
-
-def all_strategies() -> list[Strategy]:
-    """Shedders answer only some of the items, so their costs do not compare."""
-    named = tomllib.loads((HERE / "../../plugins/strategies.toml").read_text())
-    tables = {name: entry for name, entry in named.items() if isinstance(entry, dict)}
-    return [*(name for name, entry in tables.items() if "shedder" not in entry), *PARTS]
 
 
 def duckdb_costs(entry: Entry, seeds: Iterable[int], results: Path) -> pd.DataFrame:
@@ -51,14 +46,14 @@ def duckdb_costs(entry: Entry, seeds: Iterable[int], results: Path) -> pd.DataFr
     return pd.DataFrame.from_dict(rows, orient="index", columns=[name, f"{name} with a cache"])
 
 
-def board(entries: dict[str, Entry], results: Path) -> str:
+def board(entries: dict[str, Entry], results: Path) -> pd.DataFrame:
     ratios = {}
     units = []
     for name, entry in entries.items():
         print(name, file=sys.stderr)
         strategies = [
             strategy
-            for strategy in all_strategies()
+            for strategy in [*named_strategies(), *PARTS]
             if (strategy if isinstance(strategy, str) else strategy["name"])
             not in entry.get("without", [])
         ]
@@ -90,10 +85,12 @@ def board(entries: dict[str, Entry], results: Path) -> str:
         for strategy in order
     ]
     seeds = [str(entry["seeds"]) for entry in entries.values()]
-    return markdown(["strategy", *entries], [*rows, ["*1.00 is*", *units], ["*seeds*", *seeds]])
+    return pd.DataFrame(
+        [*rows, ["*1.00 is*", *units], ["*seeds*", *seeds]], columns=["strategy", *entries]
+    )
 
 
-def targets(entries: dict[str, Entry], results: Path) -> str:
+def targets(entries: dict[str, Entry], results: Path) -> pd.DataFrame:
     rows = []
     for name, entry in entries.items():
         print(name, file=sys.stderr)
@@ -121,31 +118,31 @@ def targets(entries: dict[str, Entry], results: Path) -> str:
             ]
         )
     head = ["workload", "baseline", "target", "`riffle`", "worst seed", "`a-filada`", "met"]
-    return markdown(head, rows)
+    return pd.DataFrame(rows, columns=head)
+
+
+TABLES = {"targets": targets, "board": board, "wall-time": wall_time.table}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="a folder for the traces and the logs")
     parser.add_argument("page", type=Path, help="the Markdown page whose tables are replaced")
-    parser.add_argument("--only", choices=["board", "targets"])
-    parser.add_argument("--skip", nargs="*", default=[], help="workloads to leave off the board")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, required=True)
+    parser.add_argument("--skip", nargs="*", default=[], help="workloads to leave out")
     options = parser.parse_args()
     options.results.mkdir(parents=True, exist_ok=True)
     entries = tomllib.loads((HERE / "workloads.toml").read_text())
 
-    for part, make_table in (("targets", targets), ("board", board)):
-        if options.only not in (None, part):
-            continue
+    for part in options.tables:
         chosen = {name: entry for name, entry in entries[part].items() if name not in options.skip}
         try:
-            table = make_table(chosen, options.results)
+            table = TABLES[part](chosen, options.results)
         except (riffle.InputError, riffle.RunError) as error:
             print(error, file=sys.stderr)
             sys.exit(2 if isinstance(error, riffle.InputError) else 1)
-        print(table, flush=True)
-        before, _, after = re.split(f"<!-- /?{part} -->", options.page.read_text())
-        options.page.write_text(f"{before}<!-- {part} -->\n{table}\n<!-- /{part} -->{after}")
+        print(markdown(table), flush=True)
+        fill_in(options.page, part, table)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,26 +12,55 @@ import h5py
 import numpy as np
 import pandas as pd
 import riffle
-from riffle.launch import find_program
+from riffle.launch import find_program, toml_value
 
 HERE = Path(__file__).parent
 FIRST_SEED = 101
-TRACE_QUERIES = 150
+TARGET_SEEDS = 20
+ORACLES = {"gt", "clairvoyant", "optimal", "planner + oracle"}
 
 Entry = dict[str, Any]
 Strategy = str | dict[str, Any]
 
 
-def trace(experiment: str, told: bool, results: Path) -> Path:
+def seeds(count: int) -> list[int]:
+    return list(range(FIRST_SEED, FIRST_SEED + count))
+
+
+def named_strategies() -> list[str]:
+    """Shedders answer only some of the items, so their costs do not compare."""
+    named = tomllib.loads((HERE / "../../plugins/strategies.toml").read_text())
+    tables = {name: entry for name, entry in named.items() if isinstance(entry, dict)}
+    return [name for name, entry in tables.items() if "shedder" not in entry]
+
+
+def record(experiment: str, overrides: Mapping[str, Any], path: Path) -> Path:
     """Recorded once; an interrupted recording is continued."""
-    name = f"{Path(experiment).stem}{'-told' if told else ''}-trace"
-    recorded, steady = results / f"{name}.h5", results / f"{name}-steady.h5"
-    if not steady.exists():
-        command = [str(find_program()), "record", str(HERE / experiment), "-o", str(recorded)]
-        command += ["--set", "workload.told=true"] if told else []
+    if not path.exists():
+        unfinished = path.with_suffix(".recording")
+        command = [str(find_program()), "record", str(HERE / experiment), "-o", str(unfinished)]
+        command += [f"--set={key}={toml_value(value)}" for key, value in overrides.items()]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise riffle.InputError(done.stderr.strip())
+        unfinished.replace(path)
+    return path.absolute()
+
+
+def batch(experiment: Mapping[str, Any], folder: Path, jobs: int | None = None) -> riffle.Runs:
+    runs = riffle.batch(experiment, folder, jobs=jobs)
+    if runs.problems:
+        raise riffle.RunError(f"some runs failed; see {folder}/failed")
+    return runs
+
+
+def steady_trace(experiment: str, told: bool, results: Path) -> Path:
+    name = f"{Path(experiment).stem}{'-told' if told else ''}-trace"
+    steady = results / f"{name}-steady.h5"
+    if not steady.exists():
+        recorded = record(
+            experiment, {"workload.told": True} if told else {}, results / f"{name}.h5"
+        )
         draft = Path(shutil.copyfile(recorded, steady.with_suffix(".draft")))
         take_median_costs(draft)
         draft.replace(steady)
@@ -46,15 +76,17 @@ def take_median_costs(path: Path) -> None:
                 tables[name][:items] = np.tile(np.median(tables[name][:items], axis=0), (items, 1))
 
 
-def random_queries(path: Path, popularity: Sequence[int], seed: int) -> dict[str, list[str]]:
-    """By FilAda's rule, as `streams` draws them; loading its files for each run takes longer."""
+def random_queries(
+    path: Path, queries: int, popularity: Sequence[int], seed: int
+) -> dict[str, list[str]]:
+    """By FilAda's rule, over a trace's filters. Each query lists them in the trace's order."""
     with h5py.File(path) as tables:
         names = tables["filters/name"].asstr()[:].tolist()
     random = np.random.default_rng(seed)
-    members: list[list[str]] = [[] for _ in range(TRACE_QUERIES)]
+    members: list[list[str]] = [[] for _ in range(queries)]
     for name in names:
         count = random.integers(popularity[0], popularity[1], endpoint=True)
-        for query in random.choice(TRACE_QUERIES, count, replace=False):
+        for query in random.choice(queries, count, replace=False):
             members[query].append(name)
     return {f"q{i}": query or [str(random.choice(names))] for i, query in enumerate(members)}
 
@@ -63,7 +95,10 @@ def experiment_of(entry: Entry, known: bool, results: Path) -> dict[str, Any]:
     experiment = {"log": "windows", "window": entry.get("window", 200)}
     can_tell = "calibrate" not in entry
     if "record" in entry:
-        workload = {"plugin": "trace", "path": trace(entry["record"], known and can_tell, results)}
+        workload = {
+            "plugin": "trace",
+            "path": steady_trace(entry["record"], known and can_tell, results),
+        }
     else:
         workload = entry["workload"] | ({"told": known} if can_tell else {})
     calibrate = entry.get("calibrate", 0) if known else 0
@@ -75,26 +110,22 @@ def costs(
 ) -> pd.DataFrame:
     """The cost an item, with a row for each seed and a column for each strategy."""
     experiment = experiment_of(entry, known, results)
-    seeds = list(range(FIRST_SEED, FIRST_SEED + entry["seeds"]))
     folder = results / re.sub(r"\W+", "-", f"{name} {'known' if known else 'unknown'}")
 
-    def batch(more: dict[str, Any], chosen: list[int], place: Path) -> pd.DataFrame:
+    def summarise(more: dict[str, Any], chosen: list[int], place: Path) -> pd.DataFrame:
         matrix = {"strategy": strategies, "seed": chosen}
-        runs = riffle.batch(experiment | more | {"matrix": matrix}, place)
-        if runs.problems:
-            raise riffle.RunError(f"some runs failed; see {place}/failed")
-        return runs.summary()
+        return batch(experiment | more | {"matrix": matrix}, place).summary()
 
     if "popularity" in entry:
         path = experiment["workload"]["path"]
         summary = pd.concat(
-            batch(
-                {"queries": random_queries(path, entry["popularity"], seed)},
+            summarise(
+                {"queries": random_queries(path, entry["queries"], entry["popularity"], seed)},
                 [seed],
                 folder / str(seed),
             )
-            for seed in seeds
+            for seed in seeds(entry["seeds"])
         )
     else:
-        summary = batch({}, seeds, folder)
+        summary = summarise({}, seeds(entry["seeds"]), folder)
     return summary.pivot(index="seed", columns="strategy", values="cost")

@@ -38,7 +38,7 @@ def main() -> None:
         log, answers = (options.results / f"{strategy}.{suffix}" for suffix in ("h5", "jsonl"))
         command = [options.program, "run", EXPERIMENT, "--strategy", strategy, "--force"]
         command += ["-o", log, "--answers", answers]
-        if strategy in ("all", "written"):  # They use no estimate.
+        if strategy in ("all", "written", "riffle"):  # They need no starting estimates.
             command += ["--set", "calibrate=0"]
         if options.items:
             command += ["--set", f"limit={options.items}"]
