@@ -3,6 +3,7 @@
 RIFFLE_KILLS sets how many kills each test tries; `make stress` raises it.
 """
 
+import json
 import os
 import random
 import resource
@@ -197,6 +198,24 @@ def test_a_signal_closes_the_log_as_interrupted(cli, start, request_to_stop):
     attributes, columns = read("case.h5")
     assert attributes["status"] == "interrupted"
     assert columns["windows/stop"][-1] == attributes["committed_items"]
+
+
+def test_a_stalled_reader_of_the_answers_holds_up_neither_commits_nor_a_signal(start):
+    os.mkfifo("answers")
+    run = start("--set=workload.items=1e12", "--answers=answers")
+    try:
+        with open("answers") as stalled:
+            wait_until(lambda: committed_so_far() > 0)
+            run.terminate()
+            assert run.wait(timeout=60) == 1
+            answers = [json.loads(line)["item"] for line in stalled]
+    finally:
+        run.kill()
+    assert "nothing read the answers" in run.stderr.read()
+    attributes = read("case.h5")[0]
+    assert attributes["status"] == "interrupted"
+    assert answers == list(range(len(answers)))
+    assert 0 < len(answers) < attributes["committed_items"]
 
 
 def test_a_slow_run_commits_its_few_rows_before_its_plugin_crashes(cli, start, whole, build):

@@ -205,6 +205,7 @@ BAD = {
     "bad-json": ('{"a": 1}\n{"a": 2,}\n', ":2: the record is not valid JSON"),
     "two-encodings": ("a\nå\n".encode() + "å x\n".encode("cp1252"), ":3: this line is not valid"),
     "workbook": (b"PK\3\4....", "save the table as CSV"),
+    "hdf5": (b"\x89HDF\r\n\x1a\n", "an HDF5 file, not a table"),
     "deep-json": ('{"a":' + "[" * 100_000, "limit of 64 levels"),
     "wide-row": ("a,b\n1,2\n1,2\n" + "," * 20_000 + "\n", ":4: the row has more than 20000 cells"),
     "huge-decompressed-row": (

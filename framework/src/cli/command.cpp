@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::atomic<bool> stop_requested{false};
+std::atomic<bool> stop{false};
 
 }  // namespace
 
@@ -50,14 +50,16 @@ void warn(const std::string& message) {
              host::printable(message));
 }
 
+const std::atomic<bool>& stop_requested() { return stop; }
+
 const std::atomic<bool>& catch_stop_signals() {
   struct sigaction action{};
-  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_handler = [](int) { stop = true; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   // A closed pipe or a file size limit is then a failed write, and the log can still be closed.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
-  return stop_requested;
+  return stop;
 }
 
 void check_output(const fs::path& path, bool force, const std::vector<fs::path>& inputs) {

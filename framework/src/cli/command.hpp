@@ -51,6 +51,8 @@ void warn(const std::string& message);
 
 /// From now on SIGINT and SIGTERM set the flag; a second one ends the process.
 const std::atomic<bool>& catch_stop_signals();
+/// The same flag, without catching anything yet.
+const std::atomic<bool>& stop_requested();
 
 /// Refuses to write over one of `inputs`, and over any other file that has contents unless forced.
 /// Makes the folder.

@@ -4,6 +4,7 @@
 #include "cli/progress_bar.hpp"
 #include "engine/window_cutter.hpp"
 #include "experiment/toml_reader.hpp"
+#include "trace/identity.hpp"
 #include "trace/recording.hpp"
 
 namespace riffle::cli {
@@ -67,8 +68,11 @@ int record_experiment(const Invocation& invocation) {
   fmt::print("{} items{}, {} filters, {} features and {} columns in {}\n", recorded.items,
              recorded.earlier_items > 0 ? earlier : "", run.problem().filters.size(),
              run.problem().features.size(), columns.size(), host::printable(path.string()));
-  if (recorded.ending == host::Ending::Interrupted)
-    throw std::runtime_error("interrupted; the same command continues the recording");
+  if (recorded.ending == host::Ending::Interrupted) {
+    throw std::runtime_error(host::reads_a_pipe(run)
+                                 ? "interrupted; replay these items with partial = true"
+                                 : "interrupted; the same command continues the recording");
+  }
   return 0;
 }
 

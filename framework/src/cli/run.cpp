@@ -91,8 +91,11 @@ int run_experiment(const Invocation& invocation) {
     }
     check_output(answers_file, invocation.has("force"), inputs);
   }
-  if (invocation.has("answers"))
-    answers.emplace(answers_file, format, run.problem(), run.experiment().overload.has_value());
+  // Opening a named pipe waits for its reader, so until then a signal must still end the program.
+  if (invocation.has("answers")) {
+    answers.emplace(answers_file, format, run.problem(), run.experiment().overload.has_value(),
+                    stop_requested());
+  }
 
   const std::atomic<bool>& stop = catch_stop_signals();
   fs::remove(log_file);
@@ -101,11 +104,18 @@ int run_experiment(const Invocation& invocation) {
   {
     ProgressSink progress(run);
     std::vector<host::Sink*> sinks;
-    if (answers) sinks.push_back(&*answers);
+    if (answers) {
+      answers->keep_awake(log);
+      sinks.push_back(&*answers);
+    }
     if (answers_file != "-" || isatty(STDOUT_FILENO) == 0) sinks.push_back(&progress);
     ending = host::run_into_log(run, log, sinks, stop);
   }
-  if (answers) answers->flush();
+  if (answers && !answers->flush()) {
+    throw std::runtime_error(
+        "interrupted while nothing read the answers, so the last of them are missing; the log "
+        "holds the items so far");
+  }
 
   fmt::print(answers_file == "-" ? stderr : stdout, "{}  {:<14}{}\n", host::summarise(run), "log",
              host::printable(log_file.string()));

@@ -1,8 +1,5 @@
 #include "log/answer_writer.hpp"
 
-#include <cerrno>
-#include <cstring>
-
 #include "support/quoting.hpp"
 
 namespace riffle::host {
@@ -21,33 +18,25 @@ std::string escape_separators(const std::string& name) {
 }  // namespace
 
 AnswerWriter::AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem,
-                           bool marks_shed)
-    : path_(path),
-      format_(format),
-      marks_shed_(marks_shed),
-      file_(path == "-" ? stdout : std::fopen(path.c_str(), "wb"),
-            path == "-" ? std::fflush : std::fclose) {
-  if (!file_) {
-    throw InputError(fmt::format("cannot write the answers to {}: {}; choose another file", path,
-                                 std::strerror(errno)));
-  }
+                           bool marks_shed, const std::atomic<bool>& stop)
+    : format_(format), marks_shed_(marks_shed), output_("the answers", path, stop) {
   for (const Query& query : problem.queries) {
     names_.push_back(format == AnswerFormat::Csv ? escape_separators(query.name)
                                                  : in_quotes(query.name));
   }
   if (format == AnswerFormat::Csv)
-    write(marks_shed ? "item,matches,errors,shed\n" : "item,matches,errors\n");
+    output_.add(marks_shed ? "item,matches,errors,shed\n" : "item,matches,errors\n");
 }
 
 void AnswerWriter::on_item(const ItemRecord& item) {
   if (format_ == AnswerFormat::Csv) {
     const char* shed = item.shed ? ",1" : ",0";
-    write(fmt::format("{},{},{}{}\n", item.index, csv_text(list(item.matches)),
-                      csv_text(list(item.errors)), marks_shed_ ? shed : ""));
+    output_.add(fmt::format("{},{},{}{}\n", item.index, csv_text(list(item.matches)),
+                            csv_text(list(item.errors)), marks_shed_ ? shed : ""));
   } else {
     const char* shed = item.shed ? R"(, "shed": true)" : R"(, "shed": false)";
-    write(fmt::format("{{\"item\": {}, \"matches\": [{}], \"errors\": [{}]{}}}\n", item.index,
-                      list(item.matches), list(item.errors), marks_shed_ ? shed : ""));
+    output_.add(fmt::format("{{\"item\": {}, \"matches\": [{}], \"errors\": [{}]{}}}\n", item.index,
+                            list(item.matches), list(item.errors), marks_shed_ ? shed : ""));
   }
 }
 
@@ -60,18 +49,10 @@ std::string AnswerWriter::list(std::span<const std::int32_t> queries) const {
   return text;
 }
 
-void AnswerWriter::write(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) fail();
-}
-
-void AnswerWriter::flush() {
-  if (std::fflush(file_.get()) != 0) fail();
-}
-
-void AnswerWriter::fail() const {
-  throw std::runtime_error(fmt::format("cannot write the answers to {}: {}",
-                                       path_ == "-" ? "standard output" : path_,
-                                       std::strerror(errno)));
+void AnswerWriter::on_pause() {
+  output_.drain([&] {
+    if (other_ != nullptr) other_->on_pause();
+  });
 }
 
 }  // namespace riffle::host

@@ -171,6 +171,8 @@ std::unique_ptr<Reader> open_table(const Source& source) {
   if (start == "PK\3\4" || start == "\xd0\xcf\x11\xe0" || start == "\xfd\x37zX") {
     source.refuse(0, "this is a workbook or an archive; unpack it, or save the table as CSV");
   }
+  if (start == "\x89HDF")
+    source.refuse(0, "this is an HDF5 file, not a table; the workload \"trace\" replays a trace");
   return std::make_unique<TextReader>(source, std::move(bytes));
 }
 

@@ -25,8 +25,8 @@ class Endgame {
   }
 
  private:
-  static constexpr double kStatesPerStep = 110;  ///< few of them can be reached
-  static constexpr int kMostFilters = 12;
+  static constexpr double kStatesPerStep = 12;  ///< they take about as long as a step of search
+  static constexpr int kMostFilters = 10;
 
   /// Each filter is pending, true or false, so n of them have 3^n states.
   static int most_filters(std::int64_t steps) {

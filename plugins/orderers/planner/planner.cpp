@@ -40,7 +40,8 @@ class Picker {
     const bool sound =
         planned != kNone && ranking_.score(greedy) <= kBargain * ranking_.score(planned);
     const int choice = first_step(sound ? planned : greedy);
-    const int exact = buys_feature(choice) ? endgame_.pick(steps()) : kNone;
+    if (!buys_feature(choice)) return choice;
+    const int exact = endgame_.pick(affordable(run_.cost(choice) * kStepsPerSecondOfFeature));
     return exact != kNone ? exact : choice;
   }
 
@@ -78,6 +79,8 @@ class Picker {
   static constexpr double kBargain = 2.5;
   /// A full search saves a few tenths of an evaluation, and a step takes under a microsecond.
   static constexpr double kStepsPerSecondOfEvaluation = 1e5;
+  /// An exact plan saves a hundredth or two of a feature.
+  static constexpr double kStepsPerSecondOfFeature = 1e4;
 
   void read_graph() {
     prospects_.begin_item();
@@ -114,9 +117,11 @@ class Picker {
            open_ * kStepsPerMember <= steps() * run_.open_queries(greedy);
   }
 
-  std::int64_t steps() const {
+  std::int64_t steps() const { return affordable(evaluation_cost_ * kStepsPerSecondOfEvaluation); }
+
+  /// The budget; with measured costs, at most the steps that would be repaid.
+  std::int64_t affordable(double repaid) const {
     if (!run_.costs_are_measured()) return budget_;
-    const double repaid = evaluation_cost_ * kStepsPerSecondOfEvaluation;
     return static_cast<std::int64_t>(std::min(static_cast<double>(budget_), repaid));
   }
 
