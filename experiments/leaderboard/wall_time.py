@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import pandas as pd
 import riffle
@@ -19,9 +20,21 @@ from experiments.leaderboard import measure
 from experiments.leaderboard.measure import HERE, ORACLES, TARGET_SEEDS, Entry
 
 Contender = tuple[str, int]  # a strategy, and its items of calibration
+Queries = dict[str, list[str]]
 Seconds = dict[Contender, float]
 OURS: Contender = ("riffle", 0)
 FLOOR: Contender = ("clairvoyant", 0)
+
+
+def with_cheap_tests(queries: Queries, trace: Path, seed: int) -> Queries:
+    """Starts each query that has only models with a test that needs none, as tweets.toml does."""
+    with h5py.File(trace) as tables:
+        cheap = np.delete(tables["filters/name"].asstr()[:], tables["needs/filter"][:]).tolist()
+    random = np.random.default_rng([seed, 1])
+    return {
+        name: query if set(query) & set(cheap) else [str(random.choice(cheap)), *query]
+        for name, query in queries.items()
+    }
 
 
 def drawn(entry: Entry, seed: int, results: Path) -> tuple[Path, dict[str, Any]]:
@@ -30,9 +43,9 @@ def drawn(entry: Entry, seed: int, results: Path) -> tuple[Path, dict[str, Any]]
     if "popularity" not in entry:
         keys = {"seed": seed}
         return measure.record(entry["record"], keys, results / f"{name}-{seed}.h5"), keys
-    trace = measure.record(entry["record"], {"limit": entry["limit"]}, results / f"{name}.h5")
+    trace = measure.record(entry["record"], {}, results / f"{name}.h5")
     queries = measure.random_queries(trace, entry["queries"], entry["popularity"], seed)
-    return trace, {"seed": seed, "queries": queries}
+    return trace, {"seed": seed, "queries": with_cheap_tests(queries, trace, seed)}
 
 
 def replayed(entry: Entry, seed: int, results: Path) -> Seconds:
@@ -56,7 +69,6 @@ def replayed(entry: Entry, seed: int, results: Path) -> Seconds:
 def live(entry: Entry, seed: int, rival: Contender, results: Path) -> Seconds:
     """The whole process, from start to exit."""
     keys = drawn(entry, seed, results)[1]
-    keys |= {"limit": entry["live_limit"]} if "live_limit" in entry else {}
     seconds = {}
     for strategy, calibrate in [OURS, rival] if seed % 2 else [rival, OURS]:
         overrides = keys | {"calibrate": calibrate}

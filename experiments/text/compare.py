@@ -10,8 +10,17 @@ from pathlib import Path
 import h5py
 
 EXPERIMENT = Path(__file__).with_name("tweets.toml")
-STRATEGIES = ["all", "written", "na", "filada", "a-filada", "riffle"]
-ROW = "{:<10}{:>7}{:>8}{:>13}{:>11}{:>13}{:>9}"
+# Each with its items of calibration.
+RUNS = [
+    ("all", 0),
+    ("written", 0),
+    ("na", 0),
+    ("na", 20),
+    ("filada", 20),
+    ("a-filada", 20),
+    ("riffle", 0),
+]
+ROW = "{:<10}{:>12}{:>7}{:>8}{:>13}{:>11}{:>13}{:>9}"
 
 
 def processor_seconds() -> float:
@@ -24,22 +33,28 @@ def main() -> None:
     parser.add_argument("program", type=Path)
     parser.add_argument("results", type=Path, help="a folder for the logs and the answers")
     parser.add_argument("--items", type=int, help="default: the experiment's limit")
-    parser.add_argument("--strategies", nargs="+", default=STRATEGIES)
     options = parser.parse_args()
     options.results.mkdir(parents=True, exist_ok=True)
 
     print(
         ROW.format(
-            "strategy", "items", "wall s", "processor s", "filters s", "evaluations", "matches"
+            "strategy",
+            "calibration",
+            "items",
+            "wall s",
+            "processor s",
+            "filters s",
+            "evaluations",
+            "matches",
         )
     )
     distinct_answers = set()
-    for strategy in options.strategies:
-        log, answers = (options.results / f"{strategy}.{suffix}" for suffix in ("h5", "jsonl"))
+    for strategy, calibrate in RUNS:
+        log, answers = (
+            options.results / f"{strategy}-{calibrate}.{suffix}" for suffix in ("h5", "jsonl")
+        )
         command = [options.program, "run", EXPERIMENT, "--strategy", strategy, "--force"]
-        command += ["-o", log, "--answers", answers]
-        if strategy in ("all", "written", "riffle"):  # They need no starting estimates.
-            command += ["--set", "calibrate=0"]
+        command += ["-o", log, "--answers", answers, "--set", f"calibrate={calibrate}"]
         if options.items:
             command += ["--set", f"limit={options.items}"]
         wall, processor = time.perf_counter(), processor_seconds()
@@ -50,7 +65,7 @@ def main() -> None:
             costs = tables["items/cost"][:]
             seconds = (f"{spent:.1f}" for spent in (wall, processor, costs.sum()))
             counts = (len(tables[f"{name}/item"]) for name in ("evaluations", "matches"))
-            print(ROW.format(strategy, len(costs), *seconds, *counts), flush=True)
+            print(ROW.format(strategy, calibrate, len(costs), *seconds, *counts), flush=True)
         distinct_answers.add(answers.read_bytes())
     if len(distinct_answers) > 1:
         sys.exit(f"The strategies' answers differ; see {options.results}.")
