@@ -15,7 +15,9 @@ $(BUILD)-sanitize/build.ninja: pixi.toml
 # Tests that cap memory, preload a library or build against the installation cannot run this way.
 sanitize: $(BUILD)-sanitize/build.ninja
 	@$(ENV) cmake --build $(BUILD)-sanitize -j $(JOBS)
-	@$(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure -E 'durability/|test_limits|authors/'
+	@LSAN_OPTIONS='suppressions="$(CURDIR)/tests/leaks.supp":print_suppressions=0' \
+		$(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure \
+		-R '$(or $(TESTS),.)' -E 'durability/|test_limits|authors/'
 
 # The engine's tests, with one plugin of each kind.
 sanitize-quick: $(BUILD)-sanitize/build.ninja
