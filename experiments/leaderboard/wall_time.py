@@ -6,6 +6,7 @@ Every strategy is replayed on the same recorded times, which takes the machine's
 
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +99,7 @@ def compared(name: str, seeds: list[Seconds], rival: Contender) -> dict[str, str
 
 
 def table(entries: dict[str, Entry], results: Path) -> pd.DataFrame:
+    warnings.filterwarnings("ignore", r"\[matrix\]")  # live runs name their own strategy
     rows = []
     for name, entry in entries.items():
         print(name, file=sys.stderr)
