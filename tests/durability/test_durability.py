@@ -204,7 +204,7 @@ def test_a_stalled_reader_of_the_answers_holds_up_neither_commits_nor_a_signal(s
     os.mkfifo("answers")
     run = start("--set=workload.items=1e12", "--answers=answers")
     try:
-        with open("answers") as stalled:
+        with Path("answers").open() as stalled:
             wait_until(lambda: committed_so_far() > 0)
             run.terminate()
             assert run.wait(timeout=60) == 1
