@@ -30,11 +30,10 @@ class Endgame {
 
   /// Each filter is pending, true or false, so n of them have 3^n states.
   static int most_filters(std::int64_t steps) {
+    const double most_states = kStatesPerStep * static_cast<double>(steps);
     int filters = 0;
-    for (double states = 3; states <= kStatesPerStep * static_cast<double>(steps); states *= 3) {
-      ++filters;
-    }
-    return std::min(filters, kMostFilters);
+    for (int states = 3; filters < kMostFilters && states <= most_states; states *= 3) ++filters;
+    return filters;
   }
 
   /// Lists the open queries and their pending filters, unless there are more of those than `most`.
