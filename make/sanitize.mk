@@ -13,11 +13,13 @@ $(BUILD)-sanitize/build.ninja: pixi.toml
 	@touch $@
 
 # Tests that cap memory, preload a library or build against the installation cannot run this way.
+# Those of Python run without the leak check: the libraries that they import never free their memory.
 sanitize: $(BUILD)-sanitize/build.ninja
 	@$(ENV) cmake --build $(BUILD)-sanitize -j $(JOBS)
 	@LSAN_OPTIONS='suppressions="$(CURDIR)/tests/leaks.supp":print_suppressions=0' \
 		$(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure \
-		-R '$(or $(TESTS),.)' -E 'durability/|test_limits|authors/'
+		-E 'durability/|test_limits|authors/|python/'
+	@ASAN_OPTIONS=detect_leaks=0 $(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure -R python/
 
 # The engine's tests, with one plugin of each kind.
 sanitize-quick: $(BUILD)-sanitize/build.ninja
