@@ -1,6 +1,7 @@
 """The `python` filter, on small tables whose answers can be read off."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -208,5 +209,6 @@ def test_a_relocated_installation_runs_with_no_environment(run, build, tmp_path)
     (moved / "bin").mkdir()
     program = shutil.copy(build / "bin" / "riffle", moved / "bin")
     command = [program, "run", "my case/case.toml", "--force", "--answers", "-"]
-    answers = subprocess.check_output(command, cwd=tmp_path, env={}, text=True)
+    bare = {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "")}  # for `make sanitize`
+    answers = subprocess.check_output(command, cwd=tmp_path, env=bare, text=True)
     assert outcomes(answers, ["f"]) == {"f": "TTT"}
