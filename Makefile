@@ -1,8 +1,10 @@
-# Each target sets up what it needs (see scripts/env). Every file in make/ adds targets.
+# Each target sets up what it needs (see scripts/env). Every file in scripts/make/ adds targets.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 ENV := scripts/env
 RIFFLE := $(BUILD)/bin/riffle
+# A library's sources are compiled as one, since most of the time goes into the headers that they share.
+UNITY := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_UNITY_BUILD_RELOCATABLE=ON
 
 .PHONY: build demo test check lint format clean
 
@@ -10,7 +12,7 @@ build: $(BUILD)/build.ninja
 	@$(ENV) cmake --build $(BUILD) -j $(JOBS) --target riffle plugins
 
 $(BUILD)/build.ninja: pixi.toml
-	@$(ENV) cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DRIFFLE_STRICT=ON \
+	@$(ENV) cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DRIFFLE_STRICT=ON $(UNITY) \
 		-DCMAKE_CXX_COMPILER=g++ -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
 	@touch $@
 
@@ -34,4 +36,4 @@ format:
 clean:
 	rm -rf $(BUILD) results
 
--include make/*.mk
+-include scripts/make/*.mk

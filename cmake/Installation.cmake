@@ -4,11 +4,12 @@
 add_dependencies(plugins riffle_engine)
 
 riffle_install_folder(framework/include/riffle include/riffle)
-riffle_install_folder(plugins/common include/common FILES_MATCHING PATTERN *.hpp PATTERN tabular EXCLUDE)
+riffle_install_folder(plugins/common include/common)
 riffle_install_folder(analysis/riffle lib/riffle/python/riffle)
-foreach(folder IN ITEMS data docs examples experiments templates)
-  riffle_install_folder(${folder} share/riffle/${folder} PATTERN public EXCLUDE)
+foreach(folder IN ITEMS data docs examples experiments)
+  riffle_install_folder(${folder} share/riffle/${folder} PATTERN public EXCLUDE PATTERN templates EXCLUDE)
 endforeach()
+riffle_install_folder(examples/templates share/riffle/templates)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${PROJECT_BINARY_DIR}/lib/cmake/Riffle)

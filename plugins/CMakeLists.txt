@@ -37,8 +37,8 @@ if(ARMADILLO_FOUND)
   target_link_libraries(Armadillo::Armadillo INTERFACE ${ARMADILLO_LIBRARIES})
 endif()
 
-# A folder of common/ with a CMakeLists.txt is code that several plugins link.
-file(GLOB shared_code CONFIGURE_DEPENDS common/*/CMakeLists.txt)
+# Each folder of lib/ is private code that several plugins link.
+file(GLOB shared_code CONFIGURE_DEPENDS lib/*/CMakeLists.txt)
 file(GLOB folder_plugins CONFIGURE_DEPENDS *s/*/CMakeLists.txt)
 foreach(list_file IN LISTS shared_code folder_plugins)
   cmake_path(GET list_file PARENT_PATH folder)

@@ -2,8 +2,11 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
+add_subdirectory(fuzz)
+
 # Tests spend their time in the plugins and the host, so their own code is built for a quick compile.
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
+set(CMAKE_UNITY_BUILD OFF)
 
 # Each fixtures/NAME.cpp or NAME.c is a library that only tests load, at build/tests/fixtures/NAME.so.
 set(fixture_dir ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
@@ -15,8 +18,8 @@ endforeach()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
-target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC riffle_host GTest::gmock GTest::gtest GTest::gtest_main)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/plugins)
+target_link_libraries(test_support PUBLIC layer-run Riffle::sdk GTest::gmock GTest::gtest GTest::gtest_main)
 target_compile_definitions(test_support PRIVATE RIFFLE_PLUGIN_DIR="${RIFFLE_PLUGIN_DIR}")
 
 add_subdirectory(compatibility)

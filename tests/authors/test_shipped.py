@@ -46,7 +46,11 @@ OPTIONS = {
     "workload table": settings(path=READINGS),
     "workload streams": settings(paths=READINGS, time="time", value="speed", quantile=0.5),
     "workload corpus": settings(
-        path=ROOT / "templates/messages.csv", label="urgent", positive="'1'", capacity=20, train=100
+        path=ROOT / "examples/templates/messages.csv",
+        label="urgent",
+        positive="'1'",
+        capacity=20,
+        train=100,
     ),
     "workload trace": trace,
     "workload video": video,

@@ -1,6 +1,6 @@
 // A user's Python function as a filter or a feature. This file carries values across; which fields
 // a function gets, and as what, is in riffle/embedded/function.py.
-#include <common/python/interpreter.hpp>
+#include <python/interpreter.hpp>
 #include <riffle/filter.hpp>
 #include <vector>
 

@@ -1,9 +1,9 @@
 #include "expression.hpp"
 
 #include <charconv>
-#include <common/tabular/dates.hpp>
-#include <common/tabular/text.hpp>
 #include <riffle/context.hpp>
+#include <tabular/dates.hpp>
+#include <tabular/text.hpp>
 
 namespace riffle::test_filter {
 namespace {

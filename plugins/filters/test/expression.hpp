@@ -1,12 +1,12 @@
 // The grammar of a test: FIELD OPERATOR LITERAL.
 #pragma once
 
-#include <common/tabular/comparison.hpp>
 #include <cstdint>
 #include <optional>
 #include <riffle/value.hpp>
 #include <string>
 #include <string_view>
+#include <tabular/comparison.hpp>
 
 namespace riffle::test_filter {
 

@@ -5,10 +5,10 @@
 #include <unicode/normalizer2.h>
 
 #include <array>
-#include <common/tabular/dates.hpp>
-#include <common/tabular/numbers.hpp>
-#include <common/tabular/text.hpp>
 #include <riffle/filter.hpp>
+#include <tabular/dates.hpp>
+#include <tabular/numbers.hpp>
+#include <tabular/text.hpp>
 
 #include "expression.hpp"
 

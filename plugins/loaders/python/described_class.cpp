@@ -1,6 +1,6 @@
 #include "described_class.hpp"
 
-#include <common/python/interpreter.hpp>
+#include <python/interpreter.hpp>
 
 #include "host_calls.hpp"
 

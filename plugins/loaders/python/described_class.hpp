@@ -1,8 +1,8 @@
 // A plugin class written in Python, as the descriptor that the host expects of any plugin.
 #pragma once
 
-#include <common/python/object.hpp>
 #include <deque>
+#include <python/object.hpp>
 #include <vector>
 
 namespace riffle::python {

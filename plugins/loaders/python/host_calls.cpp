@@ -1,7 +1,7 @@
 #include "host_calls.hpp"
 
-#include <common/python/interpreter.hpp>
 #include <functional>
+#include <python/interpreter.hpp>
 #include <vector>
 
 namespace riffle::python {

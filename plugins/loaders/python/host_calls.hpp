@@ -2,8 +2,8 @@
 // riffle/plugin/_run.py and _window.py, are built on them.
 #pragma once
 
-#include <common/python/object.hpp>
 #include <memory>
+#include <python/object.hpp>
 #include <riffle/shedder.hpp>
 
 namespace riffle::python {

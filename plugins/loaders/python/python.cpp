@@ -1,6 +1,6 @@
 // The bridge to orderers, monitors, updaters and shedders written in Python. It claims the suffix
 // .py, and describes such a file's classes to the host as if they came from a library.
-#include <common/python/interpreter.hpp>
+#include <python/interpreter.hpp>
 #include <riffle/plugin.hpp>
 
 #include "described_class.hpp"

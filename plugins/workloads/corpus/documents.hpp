@@ -1,10 +1,10 @@
 // Reads a whole corpus of labelled texts, from a table or from a trace.
 #pragma once
 
-#include <common/tabular/source.hpp>
 #include <optional>
 #include <riffle/value.hpp>
 #include <string>
+#include <tabular/source.hpp>
 #include <vector>
 
 namespace riffle::corpus {

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <common/tabular/reader.hpp>
-#include <common/tabular/text.hpp>
 #include <set>
+#include <tabular/reader.hpp>
+#include <tabular/text.hpp>
 
 #include "documents.hpp"
 

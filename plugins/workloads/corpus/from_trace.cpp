@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <common/traces/blocks.hpp>
+#include <traces/blocks.hpp>
 #include "documents.hpp"
 
 namespace riffle::corpus {

@@ -1,13 +1,13 @@
 #include "readings.hpp"
 
 #include <algorithm>
-#include <common/tabular/dates.hpp>
-#include <common/tabular/numbers.hpp>
-#include <common/tabular/reader.hpp>
-#include <common/tabular/text.hpp>
 #include <filesystem>
 #include <numeric>
 #include <set>
+#include <tabular/dates.hpp>
+#include <tabular/numbers.hpp>
+#include <tabular/reader.hpp>
+#include <tabular/text.hpp>
 
 namespace riffle::streams {
 namespace {

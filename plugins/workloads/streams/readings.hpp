@@ -1,10 +1,10 @@
 // One stream's readings, in order of time.
 #pragma once
 
-#include <common/tabular/source.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tabular/source.hpp>
 #include <vector>
 
 namespace riffle::streams {

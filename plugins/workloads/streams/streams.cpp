@@ -3,10 +3,10 @@
 // against a threshold.
 #include <algorithm>
 #include <common/random_queries.hpp>
-#include <common/tabular/comparison.hpp>
-#include <common/tabular/dates.hpp>
 #include <iterator>
 #include <riffle/workload.hpp>
+#include <tabular/comparison.hpp>
+#include <tabular/dates.hpp>
 
 #include "readings.hpp"
 

@@ -1,8 +1,8 @@
 // Each row of a file, or of a live pipe, is an item.
-#include <common/tabular/reader.hpp>
 #include <exception>
 #include <numeric>
 #include <riffle/workload.hpp>
+#include <tabular/reader.hpp>
 
 namespace {
 

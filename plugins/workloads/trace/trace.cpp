@@ -5,7 +5,7 @@
 #include <optional>
 #include <riffle/workload.hpp>
 
-#include <common/traces/blocks.hpp>
+#include <traces/blocks.hpp>
 #include "truth.hpp"
 
 namespace riffle::trace {

@@ -3,7 +3,7 @@
 
 #include <riffle/context.hpp>
 
-#include <common/traces/trace_file.hpp>
+#include <traces/trace_file.hpp>
 
 namespace riffle::trace {
 

@@ -1,0 +1,84 @@
+#include <set>
+
+#include "cli/command.hpp"
+#include "cli/progress_bar.hpp"
+#include "engine/window_cutter.hpp"
+#include "experiment/toml_reader.hpp"
+#include "trace/identity.hpp"
+#include "trace/recording.hpp"
+
+namespace riffle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void declare_record(po::options_description& options) {
+  options.add_options()("output,o", po::value<std::string>()->value_name("TRACE.h5"),
+                        "the trace; an unfinished one is continued (default: EXPERIMENT-trace.h5)");
+  options.add_options()("column", po::value<std::vector<std::string>>()->value_name("NAME"),
+                        "keep this column, besides those that strategies see (repeatable)");
+  options.add_options()("set", po::value<std::vector<std::string>>()->value_name("KEY=VALUE"),
+                        "change one key, as in limit=500 (repeatable)");
+  options.add_options()("force", "start again, and replace an existing file");
+}
+
+std::vector<int> kept_columns(const Invocation& invocation, host::PreparedRun& run) {
+  std::vector<host::Node> names = run.experiment().visible;
+  std::set<int> columns;
+  if (const auto& overload = run.experiment().overload) {
+    if (overload->duration)
+      columns.insert(host::find_time_column(*overload, run.stream().columns()));
+    if (overload->text) names.push_back(*overload->text);
+    if (overload->time) names.push_back(*overload->time);
+  }
+  for (const std::string& name : invocation.get<std::vector<std::string>>("column")) {
+    names.push_back(host::Node::of_text(name));
+    names.back().where.source = std::make_shared<const host::Source>(host::Source{"--column", "."});
+  }
+  for (const host::Node& name : names)
+    columns.insert(host::require_column(run.stream().columns(), name));
+  return {columns.begin(), columns.end()};
+}
+
+int record_experiment(const Invocation& invocation) {
+  const fs::path experiment_file = invocation.operands[0];
+  const fs::path path = invocation.get("output", experiment_file.stem().string() + "-trace.h5");
+  if (path == "-" || fs::is_other(path)) {
+    throw host::InputError(
+        fmt::format("{} cannot be the trace; name an ordinary file with -o", path.string()));
+  }
+  host::Registry registry = invocation.registry();
+  host::Node file = host::read_toml(experiment_file);
+  if (file.find("matrix") != nullptr)
+    warn("[matrix] is for `riffle batch`; this is one recording without it");
+  host::PreparedRun run(host::resolve_experiment(std::move(file), invocation.overrides(), registry),
+                        warn);
+  const std::vector<int> columns = kept_columns(invocation, run);
+  std::vector<fs::path> inputs = run.input_files();
+  inputs.push_back(experiment_file);
+  check_output(path, true, inputs);  // an existing file is judged by its contents, below
+
+  ProgressBar bar(run.expected_items(), "items");
+  const host::Recorded recorded = host::record_trace(
+      run, {path, columns, invocation.has("force"), [&](std::int64_t items) { bar.update(items); }},
+      catch_stop_signals());
+  bar.clear();
+
+  const std::string earlier = fmt::format(" ({} recorded before)", recorded.earlier_items);
+  fmt::print("{} items{}, {} filters, {} features and {} columns in {}\n", recorded.items,
+             recorded.earlier_items > 0 ? earlier : "", run.problem().filters.size(),
+             run.problem().features.size(), columns.size(), host::printable(path.string()));
+  if (recorded.ending == host::Ending::Interrupted) {
+    throw std::runtime_error(host::reads_a_pipe(run)
+                                 ? "interrupted; replay these items with partial = true"
+                                 : "interrupted; the same command continues the recording");
+  }
+  return 0;
+}
+
+const Command kRecord({"record", "EXPERIMENT.toml",
+                       "Evaluate every filter on every item once, and keep the outcomes as a trace",
+                       1, 1, declare_record, record_experiment});
+
+}  // namespace
+}  // namespace riffle::cli

@@ -1,0 +1,58 @@
+// An experiment file, checked and with every default filled in.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiment/overload_settings.hpp"
+#include "experiment/overrides.hpp"
+#include "plugin/parameters.hpp"
+#include "plugin/registry.hpp"
+
+namespace riffle::host {
+
+/// An entry of [filters] or [features].
+struct FilterEntry {
+  std::string name;
+  Location where;
+  std::optional<PluginUse> use;  ///< without one, the entry amends one that the workload brings
+  std::optional<double> cost;
+  std::optional<Node> cost_column;
+  std::optional<double> selectivity;
+  std::vector<Node> guards;
+};
+
+struct Experiment {
+  Location where;
+  std::int64_t seed = 1;
+  std::int64_t window = 200;
+  std::int64_t calibrate = 0;
+  std::optional<std::int64_t> limit;  ///< stop after this many items
+  bool full_log = true;
+  int compression = 0;
+  std::vector<Node> visible;
+  std::optional<OverloadSettings> overload;
+
+  PluginUse workload;
+  std::vector<FilterEntry> features;
+  std::vector<FilterEntry> filters;
+  std::optional<Node> queries;  ///< a table of lists of names
+
+  std::string strategy_name;
+  PluginUse orderer;
+  std::vector<PluginUse> monitors;
+  std::optional<PluginUse> updater;
+  std::optional<PluginUse> shedder;
+
+  /// All of the above as an experiment that runs the same from any folder.
+  Node config;
+};
+
+/// Applies the overrides, and checks all that can be checked without opening the workload. A
+/// [matrix] is passed over.
+Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
+                              Registry& registry);
+
+}  // namespace riffle::host

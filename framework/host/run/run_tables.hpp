@@ -1,0 +1,101 @@
+// The tables of a log that grow as the run goes. docs/log-format.md specifies them.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "engine/events.hpp"
+#include "store/table_file.hpp"
+
+namespace riffle::host {
+
+/// The `unit` of every cost: the experiment's own, which is seconds where costs are measured.
+inline constexpr const char* kCostUnit = "cost";
+
+/// /items, /evaluations, /matches, /query_errors and /applicable.
+class ItemTables {
+ public:
+  ItemTables(TableFile& file, bool selects_queries);
+  void add(const ItemRecord& item);
+  /// Part of add(), unless the item is reordered.
+  void add_evaluations(const ItemRecord& item);
+  void mark_costs_measured() const;
+
+ private:
+  struct QueryTable {
+    QueryTable(TableFile& file, const std::string& path, const std::string& description);
+    void add(std::int64_t index, std::span<const std::int32_t> queries);
+
+    TableWriter& table;
+    Column<std::int64_t>& item;
+    Column<std::int32_t>& query;
+  };
+
+  TableWriter& items_;
+  Column<double>& item_cost_;
+  Column<std::uint8_t>& status_;
+  TableWriter& evaluations_;
+  Column<std::int64_t>& item_;
+  Column<std::int32_t>& filter_;
+  Column<std::uint8_t>& outcome_;
+  Column<double>& cost_;
+  Column<std::uint8_t>& purpose_;
+  Column<std::int32_t>& plugin_;
+  QueryTable matches_;
+  QueryTable errors_;
+  std::optional<QueryTable> applicable_;
+};
+
+class WindowTable {
+ public:
+  WindowTable(TableFile& file, std::size_t filters);
+  void add(const Window& window);
+  void mark_costs_measured() const;
+
+ private:
+  TableWriter& table_;
+  Column<std::int64_t>& start_;
+  Column<std::int64_t>& stop_;
+  Column<double>& cost_;
+  ByPurpose<Column<double>*> cost_for_;
+  Column<double>& orderer_probe_cost_;
+  Column<std::int64_t>& evaluations_;
+  Column<std::int64_t>& probes_;
+  Column<std::int64_t>& matches_;
+  Column<std::int64_t>& query_errors_;
+  Column<double>& seconds_;
+  Column<double>& selectivity_;
+  Column<double>& filter_cost_;
+  Column<std::int32_t>& observations_;
+  Column<std::int32_t>& passes_;
+};
+
+class DecisionTable {
+ public:
+  explicit DecisionTable(TableFile& file);
+  void add(const Decision& decision);
+
+ private:
+  TableWriter& table_;
+  Column<std::int64_t>& item_;
+  Column<std::int32_t>& plugin_;
+  Column<ShortText<kMaxKindBytes>>& kind_;
+  Column<std::int32_t>& filter_;
+  Column<double>& statistic_;
+  Column<double>& threshold_;
+  Column<double>& value_;
+};
+
+/// Under /metrics or /truth.
+class DeclaredTable {
+ public:
+  DeclaredTable(TableFile& file, const PluginTable& declared);
+  void add(std::int64_t item, std::span<const double> values);
+
+ private:
+  TableWriter& table_;
+  Column<std::int64_t>& item_;
+  std::vector<std::variant<Column<double>*, Column<std::int64_t>*>> columns_;
+};
+
+}  // namespace riffle::host

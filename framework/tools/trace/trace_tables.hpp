@@ -1,0 +1,98 @@
+// The tables of a trace that grow with the stream. docs/traces.md specifies them.
+#pragma once
+
+#include <riffle/abi.h>
+
+#include <functional>
+
+#include "engine/problem.hpp"
+#include "store/table_file.hpp"
+#include "trace/earlier_trace.hpp"
+
+namespace riffle::host {
+
+/// A table of numbers that can begin with the rows of an earlier trace.
+class TraceTable {
+ public:
+  /// `width` is that of every column: the number of values in a row, or 0 for plain columns.
+  TraceTable(TableFile& file, std::string path, const std::string& description, std::size_t width,
+             std::size_t chunk_values = 4096);
+
+  template <class T>
+  Column<T>& column(ColumnSpec spec) {
+    spec.width = width_;
+    Column<T>& made = table_.column<T>(spec);
+    copiers_.emplace_back([&made, dataset = path_ + "/" + spec.name, width = width_](
+                              const EarlierTrace& earlier, std::int64_t start, std::int64_t rows) {
+      std::vector<T> values(rows * std::max<std::size_t>(width, 1));
+      earlier.read(dataset, h5::native_type<T>(), width, start, rows, values.data());
+      made.add(std::span<const T>(values));
+    });
+    return made;
+  }
+
+  void copy(const EarlierTrace& earlier, std::int64_t rows);
+  void spill() { table_.spill(); }
+
+ private:
+  std::string path_;
+  std::size_t width_;
+  std::size_t chunk_rows_;
+  TableWriter& table_;
+  std::vector<std::function<void(const EarlierTrace&, std::int64_t, std::int64_t)>> copiers_;
+};
+
+/// What each of some filters, or features, gave for each item, and what it cost.
+class OutcomeTable {
+ public:
+  /// `costs_vary` is false if every cost is stated, and so need not be kept for each item.
+  OutcomeTable(TableFile& file, const std::string& kind, std::size_t width, bool costs_vary);
+
+  void add(std::uint8_t outcome, double cost);
+  void mark_measured() const;
+  TraceTable& table() { return table_; }
+
+ private:
+  TraceTable table_;
+  Column<std::uint8_t>& outcome_;
+  Column<double>* cost_ = nullptr;
+};
+
+/// The value of each of some features, or columns, for each item.
+class ValueTables {
+ public:
+  ValueTables(TableFile& file, const std::string& kind, std::size_t width);
+
+  void add(const riffle_value& value);
+  void spill();
+  void copy(const EarlierTrace& earlier);
+
+ private:
+  std::string path_;
+  std::size_t width_;
+  TraceTable values_;
+  Column<std::uint8_t>& type_;
+  Column<std::int64_t>& integer_;
+  Column<double>& real_;
+  Column<std::int64_t>& text_stop_;
+  TraceTable text_;
+  Column<std::uint8_t>& bytes_;
+  std::int64_t text_length_ = 0;
+};
+
+/// The workload's true selectivities, stored where they change.
+class SelectivityTable {
+ public:
+  SelectivityTable(TableFile& file, int filters);
+
+  void add(std::int64_t item, int filter, double selectivity);
+
+ private:
+  TraceTable table_;
+  Column<std::int64_t>& item_;
+  Column<std::int32_t>& filter_;
+  Column<double>& selectivity_;
+  std::vector<double> current_;
+};
+
+}  // namespace riffle::host

@@ -1,0 +1,179 @@
+#include "trace/trace_writer.hpp"
+
+#include <algorithm>
+
+#include "run/provenance.hpp"
+#include "run/run_header.hpp"
+
+namespace riffle::host {
+namespace {
+
+template <class Spec>
+bool costs_vary(const std::vector<Spec>& specs) {
+  return std::ranges::any_of(specs, [](const Spec& spec) { return !spec.stated_cost; });
+}
+
+/// The type that holds a column of this Arrow format in a replay.
+std::uint8_t replayed_type(char format) {
+  if (format == 'u' || format == 'U') return RIFFLE_TEXT;
+  if (format == 'z' || format == 'Z') return RIFFLE_BYTES;
+  const bool real = format == 'f' || format == 'g' || format == 't' || format == 'L';
+  return real ? RIFFLE_REAL : RIFFLE_INTEGER;
+}
+
+std::span<const std::int32_t> applicable_queries(const riffle_item& item) {
+  const riffle_lists& lists = item.batch->queries;
+  return {lists.values + lists.offsets[item.row], lists.values + lists.offsets[item.row + 1]};
+}
+
+}  // namespace
+
+TraceWriter::TraceWriter(const std::filesystem::path& path, const PreparedRun& run,
+                         std::vector<int> columns)
+    : run_(run),
+      problem_(run.problem()),
+      stream_(run.engine().books().stream),
+      evaluator_(run.engine().books().evaluator),
+      graph_(problem_),
+      tested_by_(problem_.features_of.inverted(std::ssize(problem_.features))),
+      columns_(std::move(columns)),
+      file_(path, 0),
+      filter_outcomes_(file_, "filter", problem_.filters.size(), costs_vary(problem_.filters)) {
+  write_header();
+  if (const std::size_t features = problem_.features.size(); features > 0) {
+    feature_outcomes_.emplace(file_, "feature", features, costs_vary(problem_.features));
+    feature_values_.emplace(file_, "feature", features);
+  }
+  if (!columns_.empty()) column_values_.emplace(file_, "column", columns_.size());
+  if (stream_.selects_queries()) {
+    applicable_.emplace(file_, "/applicable", "Each item, with a column for each query",
+                        problem_.queries.size());
+    applies_ = &applicable_->column<std::uint8_t>({"applies", "1 if the query applies, else 0"});
+  }
+  if (stream_.knows_truth()) selectivities_.emplace(file_, stream_.own_filters());
+  if (stream_.ends_windows()) {
+    window_ends_.emplace(
+        file_, PluginTable{RIFFLE_NONE,
+                           "/window_ends",
+                           "Each window that the workload ended, just before its item",
+                           {{"warmup", "1 if the window has no deadline", "", true, false}},
+                           false});
+  }
+}
+
+void TraceWriter::write_header() {
+  file_.set("format", kTraceFormat);
+  file_.set("format_version", kTraceFormatVersion);
+  file_.set("status", "running");
+  file_.set("config", run_.experiment().config.to_document());
+  file_.set("provenance", provenance_json(run_));
+  auto& source = write_problem(file_, problem_)
+                     .column<std::uint8_t>(
+                         {"selectivity_source", "0 the default, 1 the workload, 3 the experiment"});
+  for (const Filter& filter : problem_.filters) source.add(filter.selectivity_source);
+
+  TableWriter& table = file_.add_table("/columns", "Each column that was kept", columns_.size());
+  auto& names = table.column<std::string>({"name", "As the workload calls it"});
+  auto& types = table.column<std::uint8_t>({"type", "2 integer, 3 real, 4 text, 5 bytes"});
+  for (const int column : columns_) {
+    names.add(stream_.columns().names()[column]);
+    types.add(replayed_type(stream_.columns().schema().children[column]->format[0]));
+  }
+}
+
+void TraceWriter::adopt(const EarlierTrace& earlier) {
+  adopted_ = earlier.items();
+  filter_outcomes_.table().copy(earlier, adopted_);
+  if (!feature_outcomes_) return;
+  feature_outcomes_->table().copy(earlier, adopted_);
+  feature_values_->copy(earlier);
+}
+
+void TraceWriter::add(const riffle_item& item) {
+  // Whatever a plugin can throw comes before the first value is added, so that no row is partial.
+  const bool pays = caught_up();
+  if (pays) evaluate(item);
+  add_free_facts(item);
+  if (pays) add_outcomes();
+  evaluator_.begin({});
+  ++items_;
+}
+
+void TraceWriter::end_window(bool warmup) {
+  window_ends_->add(items_, std::array{warmup ? 1.0 : 0.0});
+}
+
+void TraceWriter::evaluate(const riffle_item& item) {
+  evaluator_.begin(item);
+  if (stream_.selects_queries()) {
+    graph_.reset(applicable_queries(item));
+  } else {
+    graph_.reset();
+  }
+  for (int filter = 0; filter < problem_.filter_count(); ++filter) evaluate_after_guards(filter);
+  for (int feature = 0; feature < tested_by_.size(); ++feature) {
+    if (tested_by_[feature].empty()) evaluator_.feature(feature);
+  }
+}
+
+void TraceWriter::evaluate_after_guards(int filter) {
+  const auto pending = [&] { return graph_.outcome(filter) == RIFFLE_PENDING; };
+  for (const int guard : problem_.guards_of[filter]) {
+    if (pending()) evaluate_after_guards(guard);
+  }
+  if (pending()) graph_.apply(filter, evaluator_.filter(filter).outcome);
+}
+
+void TraceWriter::add_outcomes() {
+  const auto blocked = [&](int filter) { return graph_.outcome(filter) == RIFFLE_BLOCKED; };
+  constexpr Evaluator::Charge kBlocked{RIFFLE_BLOCKED, 0};
+  for (int filter = 0; filter < problem_.filter_count(); ++filter) {
+    const Evaluator::Charge charge = blocked(filter) ? kBlocked : evaluator_.filter(filter);
+    filter_outcomes_.add(charge.outcome, charge.cost);
+  }
+  filter_outcomes_.table().spill();
+  if (!feature_outcomes_) return;
+  for (int feature = 0; feature < tested_by_.size(); ++feature) {
+    const std::span filters = tested_by_[feature];
+    const bool guarded = !filters.empty() && std::ranges::all_of(filters, blocked);
+    const Evaluator::Charge charge = guarded ? kBlocked : evaluator_.feature(feature);
+    const bool computed = !guarded && charge.outcome != RIFFLE_ERROR;
+    feature_outcomes_->add(computed ? std::uint8_t{RIFFLE_TRUE} : charge.outcome, charge.cost);
+    feature_values_->add(computed ? evaluator_.feature_value(feature) : riffle_value{});
+  }
+  feature_outcomes_->table().spill();
+  feature_values_->spill();
+}
+
+void TraceWriter::add_free_facts(const riffle_item& item) {
+  for (int filter = 0; selectivities_ && filter < stream_.own_filters(); ++filter) {
+    selectivities_->add(
+        item.index, filter,
+        stream_.workload().call(stream_.functions().true_selectivity, filter, &item));
+  }
+  if (column_values_) {
+    for (const int column : columns_) column_values_->add(stream_.columns().read(column, item));
+    column_values_->spill();
+  }
+  if (applicable_) {
+    std::vector<std::uint8_t> row(problem_.queries.size());
+    for (const int query : applicable_queries(item)) row[query] = 1;
+    applies_->add(std::span<const std::uint8_t>(row));
+    applicable_->spill();
+  }
+}
+
+void TraceWriter::on_table(const PluginTable& table) {
+  if (table.path.starts_with("/truth/")) truth_.try_emplace(table.id, file_, table);
+}
+
+void TraceWriter::on_row(int table, std::int64_t item, std::span<const double> values) {
+  if (const auto found = truth_.find(table); found != truth_.end()) found->second.add(item, values);
+}
+
+void TraceWriter::on_measured_cost() {
+  filter_outcomes_.mark_measured();
+  if (feature_outcomes_) feature_outcomes_->mark_measured();
+}
+
+}  // namespace riffle::host

@@ -1,0 +1,64 @@
+// Evaluates every filter on an item, and writes down all that a replay needs.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "run/prepared_run.hpp"
+#include "run/run_tables.hpp"
+#include "trace/trace_tables.hpp"
+
+namespace riffle::host {
+
+/// As a sink it hears only the workload's tables of ground truth.
+class TraceWriter : public Sink {
+ public:
+  /// Fails if the file exists. `columns` are the workload's that the trace keeps.
+  TraceWriter(const std::filesystem::path& path, const PreparedRun& run, std::vector<int> columns);
+
+  /// Takes over what an earlier recording paid for. Its items must still be added, for what comes
+  /// free with them, but they are not evaluated.
+  void adopt(const EarlierTrace& earlier);
+  void add(const riffle_item& item);
+  /// The workload ended a window after the items so far.
+  void end_window(bool warmup);
+
+  std::int64_t items() const { return items_; }
+  /// Every table has its rows for each item, so the file may be committed.
+  bool caught_up() const { return items_ >= adopted_; }
+  TableFile& file() { return file_; }
+
+  void on_table(const PluginTable& table) override;
+  void on_row(int table, std::int64_t item, std::span<const double> values) override;
+  void on_measured_cost() override;
+
+ private:
+  void write_header();
+  void evaluate(const riffle_item& item);
+  void evaluate_after_guards(int filter);
+  void add_outcomes();
+  void add_free_facts(const riffle_item& item);
+
+  const PreparedRun& run_;
+  const Problem& problem_;
+  const Stream& stream_;
+  Evaluator& evaluator_;
+  ResidualGraph graph_;
+  Lists tested_by_;  ///< the filters that need each feature
+  std::vector<int> columns_;
+  std::int64_t items_ = 0;
+  std::int64_t adopted_ = 0;
+
+  TableFile file_;
+  OutcomeTable filter_outcomes_;
+  std::optional<OutcomeTable> feature_outcomes_;
+  std::optional<ValueTables> feature_values_;
+  std::optional<ValueTables> column_values_;
+  std::optional<TraceTable> applicable_;
+  Column<std::uint8_t>* applies_ = nullptr;
+  std::optional<SelectivityTable> selectivities_;
+  std::optional<DeclaredTable> window_ends_;
+  std::map<int, DeclaredTable> truth_;
+};
+
+}  // namespace riffle::host

@@ -1,5 +1,0 @@
-.PHONY: video
-
-# FilAda's figure 13: each strategy's time a frame for each clip, and its wall time.
-video: build
-	@$(ENV) python benchmarks/video.py $(RIFFLE) experiments/filada/video.toml results/video

@@ -1,5 +1,0 @@
-find_package(Python3 3.11 QUIET GLOBAL COMPONENTS Interpreter Development.Embed)
-if(Python3_Development.Embed_FOUND)
-  add_library(embedded_python STATIC interpreter.cpp object.cpp)
-  target_link_libraries(embedded_python PUBLIC Riffle::sdk Python3::Python PRIVATE ${CMAKE_DL_LIBS})
-endif()

@@ -1,5 +1,0 @@
-find_package(HDF5 QUIET COMPONENTS C)
-if(TARGET HDF5::HDF5)
-  add_library(trace_reader STATIC blocks.cpp trace_file.cpp)
-  target_link_libraries(trace_reader PUBLIC Riffle::sdk HDF5::HDF5)
-endif()

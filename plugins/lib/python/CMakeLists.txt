@@ -1,0 +1,6 @@
+find_package(Python3 3.11 QUIET GLOBAL COMPONENTS Interpreter Development.Embed)
+if(Python3_Development.Embed_FOUND)
+  add_library(embedded_python STATIC interpreter.cpp object.cpp)
+  riffle_view(view-python ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(embedded_python PUBLIC view-python Riffle::sdk Python3::Python PRIVATE ${CMAKE_DL_LIBS})
+endif()

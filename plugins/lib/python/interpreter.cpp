@@ -1,0 +1,114 @@
+#include "python/interpreter.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+#include <stdexcept>
+#include <string>
+
+namespace riffle::python {
+namespace {
+
+namespace fs = std::filesystem;
+
+const char* library_with(const void* symbol) {
+  Dl_info found{};
+  dladdr(symbol, &found);
+  return found.dli_fname;
+}
+
+/// The nearest folder above a library that holds `landmark`. No path is compiled in, so both
+/// Riffle and its Python may be moved.
+fs::path folder_above(const fs::path& library, const fs::path& landmark) {
+  for (fs::path folder = fs::canonical(library); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    if (fs::exists(folder / landmark)) return folder;
+  }
+  throw std::runtime_error("no folder above " + library.string() + " holds " + landmark.string() +
+                           "; install Riffle and its Python again");
+}
+
+void check(const PyStatus& status) {
+  if (PyStatus_Exception(status) == 0) return;
+  throw std::runtime_error(std::string("Python cannot start: ") +
+                           (status.err_msg != nullptr ? status.err_msg : "it gave no reason"));
+}
+
+void initialise() {
+  const char* libpython = library_with(&Py_Version);
+  // The host loads plugins locally, but extension modules look for Python's symbols globally.
+  dlopen(libpython, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+  const std::string name =
+      "python" + std::to_string(PY_MAJOR_VERSION) + "." + std::to_string(PY_MINOR_VERSION);
+  const fs::path home = folder_above(libpython, fs::path("lib") / name / "os.py");
+
+  PyPreConfig early;
+  PyPreConfig_InitPythonConfig(&early);
+  early.configure_locale = 0;
+  early.utf8_mode = 1;
+  check(Py_PreInitialize(&early));
+
+  PyConfig config;
+  PyConfig_InitPythonConfig(&config);
+  config.install_signal_handlers = 0;
+  config.configure_c_stdio = 0;
+  config.site_import = 0;    // boot.py chooses the packages
+  config.use_hash_seed = 1;  // so that sets iterate alike in every run
+  config.hash_seed = 0;
+  check(PyConfig_SetBytesString(&config, &config.home, home.c_str()));
+  check(PyConfig_SetBytesString(&config, &config.executable, (home / "bin" / name).c_str()));
+  const PyStatus status = Py_InitializeFromConfig(&config);
+  PyConfig_Clear(&config);
+  check(status);
+
+  // The first import of this module takes over Ctrl-C, which is the host's.
+  struct sigaction interrupt{};
+  sigaction(SIGINT, nullptr, &interrupt);
+  Py_XDECREF(PyImport_ImportModule("_signal"));
+  sigaction(SIGINT, &interrupt, nullptr);
+  PyEval_SaveThread();
+}
+
+PyGILState_STATE take_lock() {
+  if (Py_IsInitialized() == 0) initialise();
+  return PyGILState_Ensure();
+}
+
+int real_output() {
+  static const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  return descriptor;
+}
+
+}  // namespace
+
+// Native code prints through C's stream or C++'s, and child processes through the descriptor.
+Scope::Scope()
+    : lock_(take_lock()),
+      c_output_(std::exchange(stdout, stderr)),
+      cpp_output_(std::cout.rdbuf(std::cerr.rdbuf())) {
+  if (real_output() >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+Scope::~Scope() {
+  if (real_output() >= 0) dup2(real_output(), STDOUT_FILENO);
+  std::cout.rdbuf(cpp_output_);
+  stdout = c_output_;
+  PyGILState_Release(lock_);
+}
+
+Object import(const char* name) {
+  static constexpr const char* kBoot = "python/riffle/embedded/boot.py";
+  static bool booted = false;
+  if (!booted) {
+    const fs::path script = folder_above(library_with(&booted), kBoot) / kBoot;
+    Object::take(PyImport_ImportModule("runpy")).attribute("run_path")(script.string());
+    booted = true;
+  }
+  return Object::take(PyImport_ImportModule(name));
+}
+
+}  // namespace riffle::python

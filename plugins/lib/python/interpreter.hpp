@@ -1,0 +1,38 @@
+// The process's one Python interpreter, which every plugin that links this shares.
+#pragma once
+
+#include <cstdio>
+#include <streambuf>
+
+#include "python/object.hpp"
+
+namespace riffle::python {
+
+/// While it lives, this thread may use Python, and whatever is printed goes to standard error:
+/// standard output may be carrying the answers. The first one starts the interpreter, which is
+/// never finalised, since NumPy and others cannot be imported twice.
+class Scope {
+ public:
+  Scope();
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope();
+
+ private:
+  PyGILState_STATE lock_;
+  std::FILE* c_output_;
+  std::streambuf* cpp_output_;
+};
+
+/// A module, with the packages of the user's chosen environment within reach.
+Object import(const char* name);
+
+/// Drops references from outside a Scope, as a plugin's destructor must.
+template <class... Objects>
+void drop(Objects&... objects) noexcept {
+  if (!(static_cast<bool>(objects) || ...)) return;
+  const Scope scope;
+  ((objects = Object()), ...);
+}
+
+}  // namespace riffle::python

@@ -1,0 +1,5 @@
+.PHONY: video
+
+# FilAda's figure 13: each strategy's time a frame for each clip, and its wall time.
+video: build
+	@$(ENV) python experiments/benchmarks/video.py $(RIFFLE) experiments/filada/video.toml results/video

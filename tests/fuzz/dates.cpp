@@ -1,0 +1,22 @@
+// A date that is read must survive being written and read again, and a cleaned number stays clean.
+#include <cmath>
+#include <tabular/dates.hpp>
+#include <tabular/numbers.hpp>
+
+#include "target.hpp"
+
+void exercise(std::string_view input) {
+  using namespace riffle::tabular;
+  constexpr double kYear1000 = -30610224000;
+  constexpr double kYear9999 = 253370764800;
+  for (const bool trust_dots : {true, false}) {
+    const Date date = parse_date(input, trust_dots);
+    if (!date || date.seconds() < kYear1000 || date.seconds() > kYear9999) continue;
+    const Date again = parse_date(iso_date(date.seconds()));
+    require(again && !again.ambiguous() && std::abs(again.seconds() - date.seconds()) < 1e-3);
+  }
+  for (const char decimal : {'.', ','}) {
+    if (const auto number = plain_number(input, decimal))
+      require(plain_number(*number, '.') == number);
+  }
+}
