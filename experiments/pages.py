@@ -1,4 +1,4 @@
-"""Writes the experiments' tables into the pages of docs/."""
+"""Writes the experiments' tables into the pages of docs/results."""
 
 from pathlib import Path
 

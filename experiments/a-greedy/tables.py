@@ -1,4 +1,4 @@
-"""Prints the tables of docs/a-greedy.md and docs/baselines.md from the finished batches."""
+"""Makes the tables of docs/results/a-greedy.md from the finished batches."""
 
 import argparse
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import riffle
 
-from experiments.pages import markdown
+from experiments.pages import fill_in, markdown
 
 YARDSTICK = "optimal"
 RECOVERED = 1.05
@@ -92,26 +92,30 @@ def detectors(runs: riffle.Runs) -> pd.DataFrame:
     return totals
 
 
-TABLES: list[tuple[str, Callable[[riffle.Runs], pd.DataFrame]]] = [
-    ("convergence", settled),
-    ("convergence", whole_cost),
-    ("overhead", overhead),
-    ("adaptation", adaptation),
-    ("joins", whole_cost),
-    ("overlap", whole_cost),
-    ("detectors", detectors),
-]
+# By the table's name in the page: its experiment, and what makes it.
+TABLES: dict[str, tuple[str, Callable[[riffle.Runs], pd.DataFrame]]] = {
+    "convergence": ("convergence", settled),
+    "convergence-whole": ("convergence", whole_cost),
+    "overhead": ("overhead", overhead),
+    "adaptation": ("adaptation", adaptation),
+    "joins": ("joins", whole_cost),
+    "overlap": ("overlap", whole_cost),
+    "detectors": ("detectors", detectors),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="holds a batch folder for each experiment")
-    results = parser.parse_args().results
-    for experiment, tabulate in TABLES:
-        table = tabulate(riffle.open_runs(results / experiment))
+    parser.add_argument("--page", type=Path, help="a Markdown page whose tables to rewrite")
+    options = parser.parse_args()
+    for name, (experiment, tabulate) in TABLES.items():
+        table = tabulate(riffle.open_runs(options.results / experiment))
         caption = " ".join(str(tabulate.__doc__).split())
         flat = table.reset_index().rename(columns={"family": "strategy"}).astype(str)
-        print(f"## {experiment}\n\n{caption}.\n\n{markdown(flat)}")
+        print(f"## {name}\n\n{caption}.\n\n{markdown(flat)}")
+        if options.page:
+            fill_in(options.page, name, flat)
 
 
 if __name__ == "__main__":

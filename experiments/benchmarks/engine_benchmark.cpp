@@ -1,4 +1,4 @@
-// Whole runs on the synthetic stream, log included, and the ratios that docs/performance.md quotes.
+// Whole runs on the synthetic stream, log included, and the ratios in docs/results/speed.md.
 #include <benchmark/benchmark.h>
 #include <unistd.h>
 

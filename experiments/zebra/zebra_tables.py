@@ -1,4 +1,4 @@
-"""Turns each batch of this folder into the tables of docs/zebra.md."""
+"""Turns each batch of this folder into the tables of docs/results/zebra.md."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

@@ -1,6 +1,6 @@
-# The FilAda paper's experiments. Rewrites the tables of docs/filada-results.md.
+# The FilAda paper's experiments. Rewrites the tables of docs/results/filada.md.
 .PHONY: filada
 
 filada: build
 	@RIFFLE_PROGRAM=$(RIFFLE) PYTHONPATH=analysis:. $(ENV) python experiments/filada/reproduce.py \
-		results/filada --jobs $(JOBS) --page docs/filada-results.md
+		results/filada --jobs $(JOBS) --page docs/results/filada.md

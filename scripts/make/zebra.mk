@@ -1,13 +1,13 @@
-# The Zebra paper's experiments and triage's. All need RIFFLE_DATA; docs/zebra.md describes them.
+# The Zebra paper's experiments and triage's. All need RIFFLE_DATA; docs/results/zebra.md describes them.
 .PHONY: zebra zebra-traces zebra-overhead
 
 ZEBRA_PYTHON = RIFFLE_PROGRAM=$(RIFFLE) PYTHONPATH=analysis:. $(ENV) python
 ZEBRA_MODELS = RIFFLE_PYTHON_ENV=.pixi/envs/models
 ZEBRA_RECORD = $(ZEBRA_MODELS) $(RIFFLE) record
 
-# Rewrites the tables of docs/zebra.md. It includes the traces if they were recorded.
+# Rewrites the tables of docs/results/zebra.md. It includes the traces if they were recorded.
 zebra: build
-	@$(ZEBRA_PYTHON) experiments/zebra/reproduce.py results/zebra --jobs $(JOBS) --page docs/zebra.md
+	@$(ZEBRA_PYTHON) experiments/zebra/reproduce.py results/zebra --jobs $(JOBS) --page docs/results/zebra.md
 
 zebra-traces: build models
 	@mkdir -p results/zebra/traces
