@@ -6,7 +6,6 @@ add_subdirectory(fuzz)
 
 # Tests spend their time in the plugins and the host, so their own code is built for a quick compile.
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
-set(CMAKE_UNITY_BUILD OFF)
 
 # Each fixtures/NAME.cpp or NAME.c is a library that only tests load, at build/tests/fixtures/NAME.so.
 set(fixture_dir ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
@@ -24,23 +23,33 @@ target_compile_definitions(test_support PRIVATE RIFFLE_PLUGIN_DIR="${RIFFLE_PLUG
 
 add_subdirectory(compatibility)
 
-# The *_test.cpp files of a folder make one program, FOLDER_test. Its libraries.cmake may link more.
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+# The tests labelled `unit` need only this target.
+add_custom_target(unit_tests)
+get_target_property(loaded plugins MANUALLY_ADDED_DEPENDENCIES)
+list(FILTER loaded INCLUDE REGEX "^(orderer-|monitor-|updater-|workload-(synthetic|correlated)$)")
+add_dependencies(unit_tests ${loaded})
+
+# The *_test.cpp files of a folder make one program, FOLDER_test, and all under plugins/ make
+# plugins_test. A folder's libraries.cmake may link more.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 foreach(source IN LISTS test_sources)
   cmake_path(GET source PARENT_PATH folder)
+  string(REGEX REPLACE "^plugins/.*" plugins folder ${folder})
   cmake_path(GET folder FILENAME name)
   if(NOT TARGET ${name}_test)
     add_executable(${name}_test)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(${name}_test PRIVATE test_support)
+    add_dependencies(unit_tests ${name}_test)
     include(${folder}/libraries.cmake OPTIONAL)
-    gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
+    gtest_discover_tests(${name}_test TEST_PREFIX ${name}. PROPERTIES LABELS unit
+                         DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
   endif()
   target_sources(${name}_test PRIVATE ${source})
 endforeach()
 
 # Each test_*.py drives the program as a user would, and reads its logs with plain h5py.
-file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(file IN LISTS python_tests)
   add_test(NAME ${file} COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${file}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -5,9 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support.paths import BUILD, ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("RIFFLE_BUILD", ROOT / "build"))
 CTEST_SKIPPED = 77
 
 

@@ -14,12 +14,15 @@ $(BUILD)-sanitize/build.ninja: pixi.toml
 
 # Tests that cap memory, preload a library or build against the installation cannot run this way.
 # Those of Python run without the leak check: the libraries that they import never free their memory.
+UNSANITIZED_TESTS := test_(durability|limits|check|new|shipped|docs|install)\.py
+PYTHON_TESTS := test_(python_filter|python_plugins|real_model)\.py
 sanitize: $(BUILD)-sanitize/build.ninja
 	@$(ENV) cmake --build $(BUILD)-sanitize -j $(JOBS)
 	@LSAN_OPTIONS='suppressions="$(CURDIR)/tests/leaks.supp":print_suppressions=0' \
 		$(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure \
-		-E 'durability/|test_limits|authors/|python/'
-	@ASAN_OPTIONS=detect_leaks=0 $(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure -R python/
+		-E '$(UNSANITIZED_TESTS)|$(PYTHON_TESTS)'
+	@ASAN_OPTIONS=detect_leaks=0 $(ENV) ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure \
+		-R '$(PYTHON_TESTS)'
 
 # The engine's tests, with one plugin of each kind.
 sanitize-quick: $(BUILD)-sanitize/build.ninja

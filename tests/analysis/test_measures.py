@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import riffle
 import scipy.stats
-from made_logs import ORDERER, UPDATER, make_log
 from riffle import costs, detection, stats
+from support.made_logs import ORDERER, UPDATER, make_log
 
 TWELVE = [1, 1, 1, 1, 2, 4, 6, 8, 3, 3, 3, 5]
 

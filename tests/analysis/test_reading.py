@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import riffle
-from made_logs import make_log
 from riffle import costs, export
+from support.made_logs import make_log
 
 SMALL = {"plugin": "synthetic", "items": 600, "filters": 12, "queries": 10, "popularity": (2, 4)}
 

@@ -8,8 +8,8 @@ from html.parser import HTMLParser
 import h5py
 import pytest
 import riffle
-from made_logs import make_log
 from riffle.report import sections
+from support.made_logs import make_log
 
 SMALL = {"plugin": "synthetic", "items": 600, "filters": 12, "queries": 10, "popularity": (2, 4)}
 ODD = '_<b>&"$\\frac{$ 名'

@@ -1,1 +1,0 @@
-target_link_libraries(authors_test PRIVATE Riffle::engine)

@@ -1,0 +1,62 @@
+"""The README's and the tutorial's commands run as written, and the reference is current."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support.shell import shell
+
+# These tests run within `make test`, so its targets are only planned, which shows that they exist.
+MAKE_WITHOUT_RECURSION = """#!/bin/sh
+case " $* " in *" test "* | *" check "* | *" lint "* | *" clean "*) set -- --dry-run "$@" ;; esac
+exec '{make}' "$@"
+"""
+
+
+def blocks(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    assert found, f"{page} has no {language} block"
+    return found
+
+
+@pytest.fixture
+def follow(root, build, tmp_path):
+    """Runs a page's commands in one shell, in a stand-in for the checkout."""
+    checkout = tmp_path / "checkout"
+    checkout.mkdir()
+    for entry in root.iterdir():
+        if entry.name not in ("build", "results") and entry.suffix not in (".h5", ".html"):
+            (checkout / entry.name).symlink_to(entry)
+    (checkout / "build").symlink_to(build)
+    make = tmp_path / "make"
+    make.write_text(MAKE_WITHOUT_RECURSION.format(make=shutil.which("make")))
+    make.chmod(0o755)
+
+    def run(page):
+        script = "".join(blocks(root / page, "sh"))
+        return shell(script, checkout, path=[tmp_path], HOME=str(tmp_path))
+
+    return run
+
+
+def test_the_readme(follow):
+    assert "a-filada" in follow("README.md")
+
+
+def test_the_tutorial(follow, root, tmp_path):
+    printed = follow("docs/tutorial.md")
+    folder = tmp_path / "riffle-plugins/rate-gap"
+    (shown,) = blocks(root / "docs/tutorial.md", "cpp")
+    assert shown == (folder / "rate-gap.cpp").read_text()
+    assert len(shown.splitlines()) <= 30
+    assert "0 failed, 0 not run" in printed
+    assert "rate-gap" in (folder / "report.html").read_text()
+
+
+def test_the_reference_is_current(root, build, tmp_path):
+    fresh = tmp_path / "reference.md"
+    command = [sys.executable, root / "scripts/reference.py", build / "bin/riffle", fresh]
+    subprocess.run(command, check=True)
+    assert (root / "docs/reference.md").read_text() == fresh.read_text(), "run `make reference`"

@@ -1,0 +1,1 @@
+target_link_libraries(application_test PRIVATE Riffle::engine)

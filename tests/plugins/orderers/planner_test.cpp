@@ -1,0 +1,140 @@
+// The planner, on cases worked by hand.
+#include <gmock/gmock.h>
+
+#include <riffle/workload.hpp>
+
+#include "support/scripts.hpp"
+
+namespace riffle::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::UnorderedElementsAre;
+
+const std::string kPlanner = "{ orderer = 'planner', updater = 'frozen' }";
+
+TEST(Planner, OrdersOneQueryByCostOverTheChanceOfFalse) {
+  // The ranks are 4 / 0.9, 1 / 0.1, 3 / 1 and 2 / 0.4.
+  const Recording recording = run(scripted_under(kPlanner, {"T", "T", "T", "T"}, R"(
+      [filters]
+      a = { cost = 4, selectivity = 0.1 }
+      b = { cost = 1, selectivity = 0.9 }
+      c = { cost = 3, selectivity = 0.0 }
+      d = { cost = 2, selectivity = 0.6 }
+      [queries]
+      q = ['a', 'b', 'c', 'd'])"));
+  EXPECT_THAT(recording.items[0].filters(), ElementsAre(2, 0, 3, 1));
+}
+
+TEST(Planner, FindsTheCoverThatGreedMisses) {
+  // a is in four of the six queries, but b and c, which are needed anyway, cover them all.
+  const std::string problem = R"(
+      [filters]
+      a = { selectivity = 0.0 }
+      b = { selectivity = 0.0 }
+      c = { selectivity = 0.0 }
+      d = { selectivity = 0.0 }
+      e = { selectivity = 0.0 }
+      [queries]
+      q1 = ['a', 'b']
+      q2 = ['a', 'b']
+      q3 = ['a', 'c']
+      q4 = ['a', 'c']
+      q5 = ['b', 'd']
+      q6 = ['c', 'e'])";
+  const std::vector<std::string> scripts(5, "F");
+  EXPECT_EQ(run(scripted_under("'na'", scripts, problem)).mean_cost(), 3);
+  EXPECT_THAT(run(scripted_under(kPlanner, scripts, problem)).items[0].filters(),
+              UnorderedElementsAre(1, 2));
+}
+
+TEST(Planner, PaysAGuardForWhatItUnlocks) {
+  // a never drops anything, but a and b together drop everything for 2, where c takes 5.
+  const Recording recording = run(scripted_under(kPlanner, {"T", "F", "F"}, R"(
+      [filters]
+      a = { selectivity = 1.0 }
+      b = { selectivity = 0.0, after = ['a'] }
+      c = { selectivity = 0.0, cost = 5 }
+      [queries]
+      q = ['b', 'c'])"));
+  EXPECT_THAT(recording.items[0].filters(), ElementsAre(0, 1));
+}
+
+TEST(Planner, BeatsEdgeGreedyWithAThousandFilters) {
+  const std::string large = "items = 20\nfilters = 1000\nqueries = 1500\nchanged = 0.0";
+  EXPECT_LT(run(synthetic_under(kPlanner, large)).mean_cost(),
+            run(synthetic_under("'na'", large)).mean_cost());
+}
+
+/// Three queries, each of a plain filter that costs 4 and a free test of one feature. All are
+/// false. The feature costs 6.
+class SharedFeature : public Workload {
+  void declare(Declaration& plugin) override { plugin.summary = "Filters that share a feature"; }
+  void open(Setup& setup) override {
+    const int model = setup.add_feature("model", 6);
+    for (const std::string name : {"x", "y", "z"}) {
+      const int plain = setup.add_filter({.name = "plain-" + name, .cost = 4});
+      const int test = setup.add_filter({.name = "test-" + name, .cost = 0, .features = {model}});
+      setup.add_query(name, std::vector{plain, test});
+    }
+  }
+  Batch next(Context& /*context*/) override {
+    return std::exchange(done_, true) ? Batch::end() : Batch(1);
+  }
+  Result evaluate(int /*filter*/, const Item& /*item*/) override { return false; }
+  Result compute(int /*feature*/, const Item& /*item*/) override { return Value::of_real(0); }
+
+  bool done_ = false;
+};
+
+TEST(Planner, SharesAFeaturesCostAmongItsFilters) {
+  const auto cost = [](const std::string& strategy) {
+    return run("strategy = " + strategy + "\nworkload = { plugin = 'shared' }",
+               {describe<SharedFeature>("shared")})
+        .mean_cost();
+  };
+  EXPECT_EQ(cost("'na'"), 12);
+  EXPECT_EQ(cost(kPlanner), 6);
+  EXPECT_EQ(cost("'clairvoyant'"), 6);
+}
+
+/// One query of three tests: x and y of a feature that costs 2, z of one that costs 1. x and y are
+/// true on one item in five, and z on two.
+class TwoFeatures : public Workload {
+  void declare(Declaration& plugin) override { plugin.summary = "Two features in one query"; }
+  void open(Setup& setup) override {
+    const int dear = setup.add_feature("dear", 2);
+    const int cheap = setup.add_feature("cheap", 1);
+    const auto test = [&](const char* name, double selectivity, int feature) {
+      return setup.add_filter(
+          {.name = name, .cost = 0, .selectivity = selectivity, .features = {feature}});
+    };
+    setup.add_query("q",
+                    std::vector{test("x", 0.2, dear), test("y", 0.2, dear), test("z", 0.4, cheap)});
+  }
+  Batch next(Context& /*context*/) override {
+    return std::exchange(done_, true) ? Batch::end() : Batch(125);
+  }
+  Result evaluate(int filter, const Item& item) override {
+    const std::array digits{item.index() % 5, item.index() / 5 % 5, item.index() / 25};
+    return digits[filter] < (filter == 2 ? 2 : 1);
+  }
+  Result compute(int /*feature*/, const Item& /*item*/) override { return Value::of_real(0); }
+
+  bool done_ = false;
+};
+
+TEST(Planner, SolvesTheLastFiltersExactlyBeforeItBuysAFeature) {
+  const auto cost = [](const std::string& orderer) {
+    return run("strategy.orderer = " + orderer + "\nworkload = { plugin = 'two' }",
+               {describe<TwoFeatures>("two")})
+        .mean_cost();
+  };
+  // At half of their feature each, x and y look cheaper than z.
+  EXPECT_NEAR(cost("{ plugin = 'planner', budget = 0 }"), 2 + 0.2 * 0.2 * 1, 1e-9);
+  EXPECT_NEAR(cost("'planner'"), 1 + 0.4 * 2, 1e-9);
+  EXPECT_NEAR(cost("'optimal'"), 1 + 0.4 * 2, 1e-9);
+}
+
+}  // namespace
+}  // namespace riffle::testing
