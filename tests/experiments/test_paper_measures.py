@@ -1,4 +1,4 @@
-"""The measures and verdicts behind docs/filada-results.md, on logs worked on paper."""
+"""The measures and verdicts behind docs/results/filada.md, on logs worked on paper."""
 
 import importlib
 import math
