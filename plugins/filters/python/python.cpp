@@ -7,11 +7,11 @@
 namespace {
 
 using namespace riffle;
-using python::Object;
+using namespace riffle::python;
 
 class PythonFilter : public Filter {
  public:
-  ~PythonFilter() override { python::drop(function_, feature_); }
+  ~PythonFilter() override { drop(function_, feature_); }
 
  private:
   void declare(Declaration& plugin) override {
@@ -23,49 +23,46 @@ class PythonFilter : public Filter {
   }
 
   void open(FieldContext& context) override {
-    const python::Scope scope;
-    function_ = python::import("riffle.embedded.function")
-                    .attribute("Function")(context.label(), target_, folder_, setup_,
-                                           python::to_tuple(context.column_names()),
-                                           python::to_tuple(context.feature_names()));
-    const Object files = function_.attribute("files");
-    for (int i = 0; i < files.size(); ++i) context.reads_file(std::string(files[i].text()));
-    const Object names = function_.attribute("fields");
-    for (int i = 0; i < names.size(); ++i) {
-      fields_.push_back(context.field(std::string(names[i].text())));
-    }
+    with_python([&] {
+      function_ = import("riffle.embedded.function")
+                      .attr("Function")(to_str(context.label()), to_str(target_), to_str(folder_),
+                                        to_str(setup_), to_tuple(context.column_names(), to_str),
+                                        to_tuple(context.feature_names(), to_str));
+      for (const py::handle file : function_.attr("files")) {
+        context.reads_file(std::string(text_of(file)));
+      }
+      for (const py::handle name : function_.attr("fields")) {
+        fields_.push_back(context.field(std::string(text_of(name))));
+      }
+    });
   }
 
   void start(FieldContext& /*context*/) override {
-    const python::Scope scope;
-    function_.attribute("start")();
+    with_python([&] { function_.attr("start")(); });
   }
 
   Result evaluate(const Item& /*item*/) override {
-    return call("evaluate", [](const Object& passed) { return Result(passed.truth()); });
+    return call("evaluate", [](const py::object& passed) { return passed.cast<bool>(); });
   }
 
   Result compute(const Item& /*item*/) override {
-    return call("compute", [&](const Object& value) { return Result((feature_ = value).value()); });
+    return call("compute", [&](const py::object& value) { return value_of(feature_ = value); });
   }
 
   template <class Convert>
-  Result call(const char* method, Convert convert) {
-    const python::Scope scope;
-    try {
-      return convert(
-          function_.attribute(method)(python::to_tuple(fields_, std::mem_fn(&Field::read))));
-    } catch (const std::runtime_error& error) {
-      return Result::error(error.what());
-    }
+  Result call(const char* method, Convert convert) try {
+    const auto read = [](const Field& field) { return to_object(field.read()); };
+    return with_python([&] { return convert(function_.attr(method)(to_tuple(fields_, read))); });
+  } catch (const std::runtime_error& error) {
+    return Result::error(error.what());
   }
 
   std::string target_;
   std::string folder_ = ".";
   std::string setup_;
 
-  Object function_;
-  Object feature_;  ///< owns the text of the last value
+  py::object function_;
+  py::object feature_;  ///< owns the text of the last value
   std::vector<Field> fields_;
 };
 

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 #include <iostream>
+#include <riffle/context.hpp>
 #include <stdexcept>
 #include <string>
 
@@ -100,15 +101,30 @@ Scope::~Scope() {
   PyGILState_Release(lock_);
 }
 
-Object import(const char* name) {
+void throw_explained(const py::error_already_set& error) {
+  if (error.trace()) PyException_SetTraceback(error.value().ptr(), error.trace().ptr());
+  py::tuple fault;
+  try {
+    const py::dict modules = py::module_::import("sys").attr("modules");
+    fault = modules["riffle.embedded.user_code"].attr("explain")(error.value());
+  } catch (const py::error_already_set&) {  // as when boot.py fails before it has imported that
+    PyErr_Display(nullptr, error.value().ptr(), nullptr);
+    throw std::runtime_error("Python raised the exception above");
+  }
+  const std::string message(text_of(fault[0]));
+  if (fault[1].is_none()) throw std::runtime_error(message);
+  throw BadInput(message, std::string(text_of(fault[1])));
+}
+
+py::module_ import(const char* name) {
   static constexpr const char* kBoot = "python/riffle/embedded/boot.py";
   static bool booted = false;
   if (!booted) {
     const fs::path script = folder_above(library_with(&booted), kBoot) / kBoot;
-    Object::take(PyImport_ImportModule("runpy")).attribute("run_path")(script.string());
+    py::module_::import("runpy").attr("run_path")(to_str(script.string()));
     booted = true;
   }
-  return Object::take(PyImport_ImportModule(name));
+  return py::module_::import(name);
 }
 
 }  // namespace riffle::python

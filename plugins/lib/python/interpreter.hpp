@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <streambuf>
 
-#include "python/object.hpp"
+#include "python/values.hpp"
 
 namespace riffle::python {
 
@@ -24,15 +24,29 @@ class Scope {
   std::streambuf* cpp_output_;
 };
 
+/// Throws a BadInput of Python's as one, and any other exception with its traceback.
+[[noreturn]] void throw_explained(const py::error_already_set& error);
+
+/// Runs `body` in a Scope. This is the way into Python: none of its exceptions gets out as it is.
+template <class Body>
+auto with_python(Body body) {
+  const Scope scope;
+  try {
+    return body();
+  } catch (const py::error_already_set& error) {
+    throw_explained(error);
+  }
+}
+
 /// A module, with the packages of the user's chosen environment within reach.
-Object import(const char* name);
+py::module_ import(const char* name);
 
 /// Drops references from outside a Scope, as a plugin's destructor must.
 template <class... Objects>
 void drop(Objects&... objects) noexcept {
   if (!(static_cast<bool>(objects) || ...)) return;
   const Scope scope;
-  ((objects = Object()), ...);
+  ((objects = py::object()), ...);
 }
 
 }  // namespace riffle::python

@@ -10,17 +10,8 @@ namespace {
 /// What the host's `self` points to.
 struct Instance {
   std::shared_ptr<Run> context;
-  Object hooks;
+  py::object hooks;
 };
-
-template <class Body>
-auto in_python(void* self, Body body) noexcept {
-  auto& instance = *static_cast<Instance*>(self);
-  return detail::guarded(instance.context->host(), [&] {
-    const Scope scope;
-    return body(instance.hooks);
-  });
-}
 
 /// A string literal as a template argument.
 template <std::size_t Size>
@@ -29,46 +20,37 @@ struct Name {
   std::array<char, Size> text;
 };
 
-template <Name Hook>
-void notify(void* self) {
-  in_python(self, [](const Object& hooks) { hooks.attribute(Hook.text.data())(); });
+/// Any hook of the ABI. `Record` is what some of them get beside `self`.
+template <Name Hook, class Result, class... Record>
+Result call_hook(void* self, const Record*... record) {
+  const auto& instance = *static_cast<Instance*>(self);
+  const auto call = [&] {
+    return instance.hooks.attr(Hook.text.data())(members_of(*record)...).template cast<Result>();
+  };
+  return detail::guarded(instance.context->host(), [&] { return with_python(call); });
 }
 
-template <Name Hook>
-std::int32_t choose(void* self) {
-  return in_python(self, [](const Object& hooks) {
-    return static_cast<std::int32_t>(hooks.attribute(Hook.text.data())().integer());
-  });
+/// A hook that the class does not define stays null, so that it costs no call into Python.
+template <Name Hook, class Result, class... Record>
+void connect(py::handle description, Result (*&slot)(void*, const Record*...)) {
+  if (py::bool_(description.attr("defines")(Hook.text.data()))) slot = call_hook<Hook>;
 }
 
-void outcome_arrives(void* self, const riffle_evaluation* evaluation) {
-  in_python(self, [&](const Object& hooks) {
-    hooks.attribute("outcome_arrives")(to_python(*evaluation));
-  });
-}
-
-void answer_arrives(void* self, const riffle_answer* answer) {
-  in_python(self, [&](const Object& hooks) {
-    hooks.attribute("item_ends")(tuple_of(answer->position, answer->outcome, answer->time));
-  });
-}
-
-Object argument(const riffle_value& value) {
-  if (value.type != RIFFLE_LIST) return to_python(Value(value));
-  return to_tuple(std::span(static_cast<const riffle_value*>(value.data), value.length),
-                  [](const riffle_value& element) { return Value(element); });
+py::object argument(const riffle_value& value) {
+  if (value.type != RIFFLE_LIST) return to_object(Value(value));
+  return to_tuple(std::span(static_cast<const riffle_value*>(value.data), value.length), argument);
 }
 
 template <class Context>
 void* create(const riffle_descriptor* descriptor, const riffle_host* host,
              const riffle_value* arguments) {
-  return detail::guarded(host, [&]() -> void* {
-    const Scope scope;
+  const auto make = [&]() -> void* {
     const auto context = std::make_shared<Context>(host);
-    const Object values = to_tuple(std::span(arguments, descriptor->param_count), argument);
-    const Object& description = *static_cast<const Object*>(descriptor->data);
-    return new Instance{context, description.attribute("create")(host_calls(context), values)};
-  });
+    const py::tuple values = to_tuple(std::span(arguments, descriptor->param_count), argument);
+    const auto& description = *static_cast<const py::object*>(descriptor->data);
+    return new Instance{context, description.attr("create")(host_calls(context), values)};
+  };
+  return detail::guarded(host, [&] { return with_python(make); });
 }
 
 void destroy(void* self) {
@@ -76,22 +58,17 @@ void destroy(void* self) {
   drop(instance->hooks);
 }
 
-/// Valid as long as the owner keeps the attribute.
-const char* text_of(const Object& owner, const char* name) {
-  return owner.attribute(name).text().data();
-}
-
 }  // namespace
 
-DescribedClass::DescribedClass(Object description) : description_(std::move(description)) {
-  const Object params = description_.attribute("params");
-  for (int i = 0; i < params.size(); ++i) add_param(params[i]);
+DescribedClass::DescribedClass(py::handle description)
+    : description_(description.cast<py::object>()) {
+  for (const py::handle param : description.attr("params")) add_param(param);
   descriptor_.size = sizeof descriptor_;
-  descriptor_.flags = description_.attribute("oracle").truth() ? RIFFLE_ORACLE : 0;
-  descriptor_.role = static_cast<std::int32_t>(description_.attribute("role").integer());
-  descriptor_.name = text_of(description_, "name");
-  descriptor_.summary = text_of(description_, "summary");
-  descriptor_.citation = text_of(description_, "citation");
+  descriptor_.flags = description.attr("oracle").cast<bool>() ? RIFFLE_ORACLE : 0;
+  descriptor_.role = description.attr("role").cast<std::int32_t>();
+  descriptor_.name = text_of(description.attr("name")).data();
+  descriptor_.summary = text_of(description.attr("summary")).data();
+  descriptor_.citation = text_of(description.attr("citation")).data();
   descriptor_.params = param_list_.data();
   descriptor_.param_count = static_cast<std::int32_t>(param_list_.size());
   descriptor_.create = descriptor_.role == RIFFLE_SHEDDER ? create<Window> : create<Run>;
@@ -100,60 +77,53 @@ DescribedClass::DescribedClass(Object description) : description_(std::move(desc
   choose_hooks();
 }
 
-void DescribedClass::add_param(const Object& declared) {
+void DescribedClass::add_param(py::handle declared) {
   riffle_param& param = params_.emplace_back();
   param_list_.push_back(&param);
   param.size = sizeof param;
-  param.flags = static_cast<std::uint32_t>(declared.attribute("flags").integer());
-  param.name = text_of(declared, "name");
-  param.help = text_of(declared, "help");
-  param.type = static_cast<std::int32_t>(declared.attribute("type").integer());
-  param.min = declared.attribute("low").real();
-  param.max = declared.attribute("high").real();
+  param.flags = declared.attr("flags").cast<std::uint32_t>();
+  param.name = text_of(declared.attr("name")).data();
+  param.help = text_of(declared.attr("help")).data();
+  param.type = declared.attr("type").cast<std::int32_t>();
+  param.min = py::float_(declared.attr("low"));
+  param.max = py::float_(declared.attr("high"));
 
-  const Object fallback = declared.attribute("default");
-  if (PyTuple_Check(fallback.raw())) {
+  const py::object fallback = declared.attr("default");
+  if (py::isinstance<py::tuple>(fallback)) {
     std::vector<riffle_value>& elements = default_lists_.emplace_back();
-    for (int i = 0; i < fallback.size(); ++i) elements.push_back(fallback[i].value().raw());
+    for (const py::handle element : fallback) elements.push_back(value_of(element).raw());
     param.default_value = {RIFFLE_LIST, 0, 0, elements.data(), std::ssize(elements)};
   } else {
-    param.default_value = fallback.value().raw();
+    param.default_value = value_of(fallback).raw();
   }
 
-  const Object allowed = declared.attribute("choices");
   std::vector<const char*>& choices = choices_.emplace_back();
-  for (int i = 0; i < allowed.size(); ++i) choices.push_back(allowed[i].text().data());
+  for (const py::handle one : declared.attr("choices")) choices.push_back(text_of(one).data());
   param.choices = choices.data();
   param.choice_count = static_cast<std::int32_t>(choices.size());
 }
 
-// A hook that the class does not define stays null, so that it costs no call into Python.
 void DescribedClass::choose_hooks() {
-  const auto defined = [&]<class Function>(const char* name, Function* hook) {
-    return description_.attribute("defines")(name).truth() ? hook : nullptr;
+  const auto connect_shared = [&](auto& hooks) {
+    hooks.size = sizeof hooks;
+    descriptor_.functions = &hooks;
+    connect<"check">(description_, hooks.check);
+    connect<"start">(description_, hooks.start);
+    connect<"item_ends">(description_, hooks.item_ends);
+    connect<"finish">(description_, hooks.finish);
   };
   if (descriptor_.role == RIFFLE_SHEDDER) {
-    shedder_hooks_ = {.size = sizeof shedder_hooks_,
-                      .check = defined("check", notify<"check">),
-                      .start = defined("start", notify<"start">),
-                      .window_begins = defined("window_begins", notify<"window_begins">),
-                      .next = defined("next", choose<"next">),
-                      .item_ends = defined("item_ends", answer_arrives),
-                      .window_ends = defined("window_ends", notify<"window_ends">),
-                      .finish = defined("finish", notify<"finish">)};
-    descriptor_.functions = &shedder_hooks_;
-    return;
+    connect_shared(shedder_hooks_);
+    connect<"window_begins">(description_, shedder_hooks_.window_begins);
+    connect<"next">(description_, shedder_hooks_.next);
+    connect<"window_ends">(description_, shedder_hooks_.window_ends);
+  } else {
+    connect_shared(strategy_hooks_);
+    connect<"item_begins">(description_, strategy_hooks_.item_begins);
+    connect<"pick">(description_, strategy_hooks_.pick);
+    connect<"outcome_arrives">(description_, strategy_hooks_.outcome_arrives);
+    connect<"probe">(description_, strategy_hooks_.probe);
   }
-  strategy_hooks_ = {.size = sizeof strategy_hooks_,
-                     .check = defined("check", notify<"check">),
-                     .start = defined("start", notify<"start">),
-                     .item_begins = defined("item_begins", notify<"item_begins">),
-                     .pick = defined("pick", choose<"pick">),
-                     .outcome_arrives = defined("outcome_arrives", outcome_arrives),
-                     .probe = defined("probe", choose<"probe">),
-                     .item_ends = defined("item_ends", notify<"item_ends">),
-                     .finish = defined("finish", notify<"finish">)};
-  descriptor_.functions = &strategy_hooks_;
 }
 
 }  // namespace riffle::python

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deque>
-#include <python/object.hpp>
+#include <python/values.hpp>
 #include <vector>
 
 namespace riffle::python {
@@ -11,7 +11,7 @@ namespace riffle::python {
 class DescribedClass {
  public:
   /// Takes a Description of riffle/embedded/bridge.py.
-  explicit DescribedClass(Object description);
+  explicit DescribedClass(py::handle description);
   DescribedClass(const DescribedClass&) = delete;
   DescribedClass& operator=(const DescribedClass&) = delete;
   ~DescribedClass() = default;
@@ -19,10 +19,10 @@ class DescribedClass {
   const riffle_descriptor* descriptor() const { return &descriptor_; }
 
  private:
-  void add_param(const Object& declared);
+  void add_param(py::handle declared);
   void choose_hooks();
 
-  Object description_;
+  py::object description_;
   riffle_descriptor descriptor_{};
   riffle_strategy_functions strategy_hooks_{};
   riffle_shedder_functions shedder_hooks_{};

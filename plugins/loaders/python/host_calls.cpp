@@ -1,5 +1,7 @@
 #include "host_calls.hpp"
 
+#include <pybind11/stl.h>
+
 #include <functional>
 #include <python/interpreter.hpp>
 #include <vector>
@@ -7,102 +9,46 @@
 namespace riffle::python {
 namespace {
 
-/// Takes the tuple of arguments.
-using Body = std::function<Object(const Object&)>;
-
-Body* body_in(PyObject* capsule) {
-  return static_cast<Body*>(PyCapsule_GetPointer(capsule, nullptr));
-}
-
-PyObject* call_body(PyObject* capsule, PyObject* arguments) noexcept {
-  try {
-    try {
-      const Object result = (*body_in(capsule))(Object::borrow(arguments));
-      return Py_NewRef(result ? result.raw() : Py_None);
-    } catch (const BadInput& error) {
-      PyErr_SetString(import("riffle.plugin").attribute("BadInput").raw(), error.what());
-    }
-  } catch (const std::exception& error) {
-    PyErr_SetString(PyExc_RuntimeError, error.what());
-  }
-  return nullptr;
-}
-
-Object function_of(Body body) {
-  static PyMethodDef definition{"host_call", call_body, METH_VARARGS, nullptr};
-  const Object capsule = Object::take(PyCapsule_New(new Body(std::move(body)), nullptr,
-                                                    [](PyObject* self) { delete body_in(self); }));
-  return Object::take(PyCFunction_New(&definition, capsule.raw()));
-}
-
-template <class T>
-T from_python(const Object& object) {
-  if constexpr (std::is_same_v<T, Object>) {
-    return object;
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return object.truth();
-  } else if constexpr (std::is_same_v<T, double>) {
-    return object.real();
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    return std::string(object.text());
-  } else {
-    if (!std::in_range<T>(object.integer())) throw std::out_of_range("an index is out of range");
-    return static_cast<T>(object.integer());
-  }
-}
-
 template <class Context>
 class Calls {
  public:
-  Calls(const std::shared_ptr<Context>& context, Object names)
-      : context_(context), names_(std::move(names)) {}
+  Calls(const std::shared_ptr<Context>& context, py::handle names)
+      : context_(context), names_(names) {}
 
   /// `call` takes the context, and then arguments of the given types.
   template <class... Arguments, class Call>
   void add(const char* name, Call call) {
-    const Object function =
-        function_of([weak = context_, call = std::move(call)](const Object& given) mutable {
-          const std::shared_ptr<Context> context = weak.lock();
-          if (!context) throw std::logic_error("this run has ended");
-          const auto all = [&]<std::size_t... Place>(std::index_sequence<Place...>) {
-            return std::tuple<Context&, Arguments...>(*context,
-                                                      from_python<Arguments>(given[Place])...);
-          }(std::index_sequence_for<Arguments...>());
-          if constexpr (std::is_void_v<std::invoke_result_t<Call&, Context&, Arguments...>>) {
-            std::apply(call, all);
-            return Object();
-          } else {
-            return to_python(std::apply(call, all));
-          }
-        });
-    if (PyObject_SetAttrString(names_.raw(), name, function.raw()) != 0) throw_pending();
+    auto bound = [weak = context_, call = std::move(call)](const Arguments&... arguments) mutable {
+      const std::shared_ptr<Context> context = weak.lock();
+      if (!context) throw std::logic_error("this run has ended");
+      try {
+        return std::invoke(call, *context, arguments...);
+      } catch (const BadInput& error) {
+        PyErr_SetString(import("riffle.plugin").attr("BadInput").ptr(), error.what());
+        throw py::error_already_set();
+      }
+    };
+    names_.attr(name) = py::cpp_function(std::move(bound), py::name(name));
   }
 
   /// A read-only NumPy view of the span that `locate` returns. It is made anew only if that moves.
   template <class Locate>
   void add_view(const char* name, const char* dtype, Locate locate) {
-    add(name, [=, view = Object(), seen = std::span<const std::byte>()](Context& context) mutable {
-      const auto bytes = std::as_bytes(locate(context));
-      if (!view || bytes.data() != seen.data() || bytes.size() != seen.size()) {
-        view = array_over(seen = bytes, dtype);
+    add(name, [=, view = py::object(), seen = std::string_view()](Context& context) mutable {
+      const auto span = locate(context);
+      const std::string_view bytes(span.empty() ? "" : reinterpret_cast<const char*>(span.data()),
+                                   span.size_bytes());
+      if (bytes.data() != seen.data() || bytes.size() != seen.size()) {
+        view = import("numpy").attr("frombuffer")(py::memoryview::from_memory(bytes), dtype);
+        seen = bytes;
       }
       return view;
     });
   }
 
  private:
-  static Object array_over(std::span<const std::byte> bytes, const char* dtype) {
-    static char nothing = 0;
-    // The C API takes char* even for memory that it will not write.
-    char* data =
-        bytes.empty() ? &nothing : reinterpret_cast<char*>(const_cast<std::byte*>(bytes.data()));
-    const Object memory =
-        Object::take(PyMemoryView_FromMemory(data, std::ssize(bytes), PyBUF_READ));
-    return import("numpy").attribute("frombuffer")(memory, dtype);
-  }
-
   std::weak_ptr<Context> context_;
-  Object names_;
+  py::handle names_;
 };
 
 using State = riffle_state;
@@ -111,6 +57,19 @@ using State = riffle_state;
 template <class T>
 auto array(const T* State::* values, std::int32_t State::* count = &State::filter_count) {
   return [=](const Run& run) { return std::span(run.state().*values, run.state().*count); };
+}
+
+/// Copies one of the state's arrays of names.
+auto names_in(const char* const* State::* names, std::int32_t State::* count) {
+  return [=](const Run& run) { return to_tuple(array(names, count)(run), to_str); };
+}
+
+/// Copies one of the state's arrays of records.
+template <class Record>
+auto records(const Record* State::* values, std::int32_t State::* count) {
+  return [=](const Run& run) {
+    return to_tuple(array(values, count)(run), [](const Record& one) { return members_of(one); });
+  };
 }
 
 /// Copies one of the state's lists of lists, which never change.
@@ -124,16 +83,12 @@ auto lists(riffle_lists State::* member, std::int32_t State::* count = &State::f
 }
 
 void add_problem(Calls<Run>& calls) {
-  calls.add("label", &Run::label);
+  calls.add("label", [](Run& run) { return to_str(run.label()); });
   calls.add("seed", [](Run& run) { return run.host()->seed; });
   calls.add("window", &Run::window);
-  calls.add("filter_names", [](Run& run) { return to_tuple(array(&State::filter_names)(run)); });
-  calls.add("query_names", [](Run& run) {
-    return to_tuple(array(&State::query_names, &State::query_count)(run));
-  });
-  calls.add("feature_names", [](Run& run) {
-    return to_tuple(array(&State::feature_names, &State::feature_count)(run));
-  });
+  calls.add("filter_names", names_in(&State::filter_names, &State::filter_count));
+  calls.add("query_names", names_in(&State::query_names, &State::query_count));
+  calls.add("feature_names", names_in(&State::feature_names, &State::feature_count));
   calls.add("queries_of", lists(&State::queries_of));
   calls.add("filters_of", lists(&State::filters_of, &State::query_count));
   calls.add("guards_of", lists(&State::guards_of));
@@ -176,33 +131,15 @@ void add_item(Calls<Run>& calls) {
   calls.add_view("open_edges", "int32", array(&State::open_edges));
   calls.add_view("unmet_guards", "int32", array(&State::unmet_guards));
   calls.add_view("pending_filters", "int32", array(&State::pending_filters, &State::query_count));
-  calls.add("evaluations", [](Run& run) {
-    return to_tuple(array(&State::evaluations, &State::evaluation_count)(run),
-                    [](const riffle_evaluation& evaluation) { return to_python(evaluation); });
-  });
-  calls.add("signals", [](Run& run) {
-    return to_tuple(array(&State::signals, &State::signal_count)(run), [](const riffle_signal& s) {
-      return tuple_of(s.kind, s.filter, s.statistic, s.threshold, s.estimate);
-    });
-  });
-  calls.add("column_names", [](Run& run) { return to_tuple(run.column_names()); });
+  calls.add("evaluations", records(&State::evaluations, &State::evaluation_count));
+  calls.add("signals", records(&State::signals, &State::signal_count));
+  calls.add("column_names", [](Run& run) { return to_tuple(run.column_names(), to_str); });
   calls.add("knows_truth", &Run::knows_truth);
   calls.add<int>("true_selectivity", &Run::true_selectivity);
   calls.add<int>("peek", [](Run& run, int filter) {
     const Run::Peek peek = run.peek(filter);
-    return tuple_of(static_cast<int>(peek.outcome), peek.own_cost);
+    return std::pair(static_cast<int>(peek.outcome), peek.own_cost);
   });
-}
-
-TableSpec table_spec(const std::string& name, const std::string& description, const Object& columns,
-                     bool detail) {
-  TableSpec spec{name, description, {}, detail};
-  for (int i = 0; i < columns.size(); ++i) {
-    const auto text = [&](int part) { return std::string(columns[i][part].text()); };
-    spec.columns.push_back(
-        {text(0), text(1), text(2), columns[i][3].truth(), columns[i][4].truth()});
-  }
-  return spec;
 }
 
 void add_logging(Calls<Run>& calls) {
@@ -219,50 +156,68 @@ void add_logging(Calls<Run>& calls) {
       "decide", [](Run& run, const string& kind, int filter, auto... evidence) {
         run.decide(kind.c_str(), filter, {evidence...});
       });
+}
 
+/// Python names a table by its place among those that the plugin has declared.
+void add_tables(Calls<Run>& calls) {
+  using std::string;
+  using Columns = std::vector<std::tuple<string, string, string, bool, bool>>;
   const auto tables = std::make_shared<std::vector<Table>>();
-  calls.add<string, string, Object, bool>("table", [tables](Run& run, const auto&... spec) {
-    tables->push_back(run.table(table_spec(spec...)));
-    return tables->size() - 1;
-  });
-  calls.add<int, Object>("add_row", [tables](Run& run, int table, const Object& values) {
-    std::vector<double> row(values.size());
-    for (int i = 0; i < std::ssize(row); ++i) row[i] = values[i].real();
+  calls.add<string, string, Columns, bool>(
+      "table", [tables](Run& run, const string& name, const string& about, const Columns& columns,
+                        bool detail) {
+        TableSpec spec{name, about, {}, detail};
+        for (const auto& column : columns)
+          spec.columns.push_back(std::make_from_tuple<TableColumn>(column));
+        tables->push_back(run.table(spec));
+        return tables->size() - 1;
+      });
+  calls.add<int, std::vector<double>>("add_row", [tables](Run& run, int table, const auto& row) {
     tables->at(table).add(run.item(), row);
   });
 }
 
-/// Python names a field by its place in the list that this returns.
+/// The same for fields. It returns their list.
 std::shared_ptr<std::vector<Field>> add_fields(Calls<Run>& calls) {
   auto fields = std::make_shared<std::vector<Field>>();
   calls.add<std::string>("field", [fields](Run& run, const std::string& name) {
     fields->push_back(run.field(name));
     return fields->size() - 1;
   });
-  calls.add<int>("read", [fields](Run&, int field) { return fields->at(field).read(); });
+  calls.add<int>("read", [fields](Run&, int field) { return to_object(fields->at(field).read()); });
   return fields;
 }
 
-std::pair<Object, std::shared_ptr<std::vector<Field>>> run_calls(const std::shared_ptr<Run>& run) {
-  const Object names = import("types").attribute("SimpleNamespace")();
+auto run_calls(const std::shared_ptr<Run>& run) {
+  const py::object names = import("types").attr("SimpleNamespace")();
   Calls calls(run, names);
   add_problem(calls);
   add_estimates(calls);
   add_item(calls);
   add_logging(calls);
-  return {names, add_fields(calls)};
+  add_tables(calls);
+  return std::pair(names, add_fields(calls));
 }
 
 }  // namespace
 
-Object to_python(const riffle_evaluation& evaluation) {
-  return tuple_of(evaluation.filter, evaluation.outcome, evaluation.purpose, evaluation.cost,
-                  evaluation.own_cost);
+py::tuple members_of(const riffle_evaluation& evaluation) {
+  return py::make_tuple(evaluation.filter, evaluation.outcome, evaluation.purpose, evaluation.cost,
+                        evaluation.own_cost);
 }
 
-Object host_calls(const std::shared_ptr<Run>& run) { return run_calls(run).first; }
+py::tuple members_of(const riffle_signal& signal) {
+  return py::make_tuple(signal.kind, signal.filter, signal.statistic, signal.threshold,
+                        signal.estimate);
+}
 
-Object host_calls(const std::shared_ptr<Window>& window) {
+py::tuple members_of(const riffle_answer& answer) {
+  return py::make_tuple(answer.position, answer.outcome, answer.time);
+}
+
+py::object host_calls(const std::shared_ptr<Run>& run) { return run_calls(run).first; }
+
+py::object host_calls(const std::shared_ptr<Window>& window) {
   const auto run = run_calls(window);
   Calls calls(window, run.first);
   calls.add("index", &Window::index);
@@ -274,9 +229,9 @@ Object host_calls(const std::shared_ptr<Window>& window) {
     return std::span(service->window->answered, current.size());
   });
   calls.add<int, int>("read_at", [fields = run.second](Window& current, int position, int field) {
-    return current.read(position, fields->at(field));
+    return to_object(current.read(position, fields->at(field)));
   });
-  calls.add<int>("text", &Window::text);
+  calls.add<int>("text", [](Window& current, int at) { return to_str(current.text(at)); });
   calls.add("has_text", &Window::has_text);
   calls.add("require_text", &Window::require_text);
   calls.add("deadline", &Window::deadline);

@@ -3,15 +3,18 @@
 #pragma once
 
 #include <memory>
-#include <python/object.hpp>
+#include <python/values.hpp>
 #include <riffle/shedder.hpp>
 
 namespace riffle::python {
 
 /// A namespace of functions. They raise an exception once the context is gone.
-Object host_calls(const std::shared_ptr<Run>& run);
-Object host_calls(const std::shared_ptr<Window>& window);
+py::object host_calls(const std::shared_ptr<Run>& run);
+py::object host_calls(const std::shared_ptr<Window>& window);
 
-Object to_python(const riffle_evaluation& evaluation);
+/// The ABI's records as plain tuples, which riffle/plugin/_records.py names.
+py::tuple members_of(const riffle_evaluation& evaluation);
+py::tuple members_of(const riffle_signal& signal);
+py::tuple members_of(const riffle_answer& answer);
 
 }  // namespace riffle::python

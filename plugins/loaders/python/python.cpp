@@ -8,32 +8,33 @@
 namespace {
 
 using namespace riffle;
+using namespace riffle::python;
 
 struct LoadedFile {
-  std::deque<python::DescribedClass> classes;
+  std::deque<DescribedClass> classes;
   std::vector<const riffle_descriptor*> descriptors;
   riffle_library library{};
 };
 
-const riffle_library* load(const riffle_host* host, const char* path) {
-  return detail::guarded(host, [&]() -> const riffle_library* {
-    const python::Scope scope;
-    const python::Object found = python::import("riffle.embedded.bridge").attribute("load")(path);
-    const python::Object sources = found.attribute("sources");
-    for (int i = 0; i < sources.size(); ++i)
-      host->reads_file(host->context, sources[i].text().data());
+const riffle_library* describe_file(const riffle_host* host, const char* path) {
+  const py::object found = import("riffle.embedded.bridge").attr("load")(to_str(path));
+  for (const py::handle source : found.attr("sources")) {
+    host->reads_file(host->context, text_of(source).data());
+  }
+  // Never destroyed: that would touch Python as the process exits.
+  static auto& files = *new std::deque<LoadedFile>;
+  LoadedFile& file = files.emplace_back();
+  for (const py::handle plugin : found.attr("plugins")) {
+    file.descriptors.push_back(file.classes.emplace_back(plugin).descriptor());
+  }
+  file.library = {RIFFLE_ABI_VERSION, sizeof file.library, file.descriptors.data(),
+                  static_cast<std::int32_t>(file.descriptors.size())};
+  return &file.library;
+}
 
-    // Never destroyed: that would touch Python as the process exits.
-    static auto& files = *new std::deque<LoadedFile>;
-    LoadedFile& file = files.emplace_back();
-    const python::Object plugins = found.attribute("plugins");
-    for (int i = 0; i < plugins.size(); ++i) {
-      file.descriptors.push_back(file.classes.emplace_back(plugins[i]).descriptor());
-    }
-    file.library = {RIFFLE_ABI_VERSION, sizeof file.library, file.descriptors.data(),
-                    static_cast<std::int32_t>(file.descriptors.size())};
-    return &file.library;
-  });
+const riffle_library* load(const riffle_host* host, const char* path) {
+  return detail::guarded(host,
+                         [&] { return with_python([&] { return describe_file(host, path); }); });
 }
 
 std::shared_ptr<detail::Description> describe_loader() {

@@ -120,6 +120,19 @@ def test_filters_share_one_run_of_a_feature_and_pay_once(run):
     assert table(run.log, "items")["cost"].tolist() == [114] * 3
 
 
+def test_a_feature_of_each_type_comes_back_as_it_was(run):
+    values = ["True", "-1", "0.5", "'é'", r"b'\xff'", "datetime(2024, 1, 31, tzinfo=UTC)"]
+    source = "from datetime import UTC, datetime\n"
+    for n, value in enumerate(values):
+        source += (
+            f"def v{n}(): return {value}\ndef f{n}(v{n}): return repr(v{n}) == repr({value})\n"
+        )
+    numbers = range(len(values))
+    features = "\n".join(f'v{n} = {{ python = "models:v{n}" }}' for n in numbers)
+    answers, _ = run(source, " ".join(f"f{n}" for n in numbers), features)
+    assert list(answers.values()) == ["TTT"] * len(values)
+
+
 def test_a_model_loads_once_and_before_the_first_item(run):
     source = """
         print("imported")
