@@ -5,7 +5,9 @@ add_dependencies(plugins riffle_engine)
 
 riffle_install_folder(framework/include/riffle include/riffle)
 riffle_install_folder(plugins/common include/common)
-riffle_install_folder(analysis/riffle lib/riffle/python/riffle)
+# The package holds links to the runtime of Python plugins. An installation gets the files.
+riffle_install_folder(analysis/riffle lib/riffle/python/riffle PATTERN embedded EXCLUDE PATTERN plugin EXCLUDE)
+install(DIRECTORY plugins/lib/python/riffle DESTINATION lib/riffle/python PATTERN __pycache__ EXCLUDE)
 foreach(folder IN ITEMS data docs examples experiments)
   riffle_install_folder(${folder} share/riffle/${folder} PATTERN public EXCLUDE PATTERN templates EXCLUDE)
 endforeach()

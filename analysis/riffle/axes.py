@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from riffle.errors import InputError
 from riffle.log import Log
 
 Value = int | float | str
@@ -59,6 +60,15 @@ def short_names(axes: Sequence[str]) -> dict[str, str]:
 def describe(settings: Mapping[str, Value]) -> str:
     names = short_names(list(settings))
     return ", ".join(f"{names[key]} = {show(value)}" for key, value in settings.items())
+
+
+def with_parameters(family: str, parameters: Settings) -> str:
+    return family + (f" ({describe(parameters)})" if parameters else "")
+
+
+def require(keys: Iterable[str], known: Sequence[str]) -> None:
+    if unknown := [key for key in keys if key not in known]:
+        raise InputError(f'"{unknown[0]}" is not an axis; there are {", ".join(known) or "none"}')
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Settings:

@@ -12,7 +12,7 @@ from riffle import hdf5
 from riffle.errors import InputError
 from riffle.hdf5 import Array
 from riffle.log import Log, StrPath
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 MEASURES = ("recall", "recall_on_time", "on_time", "used", "overload", "covered", "interval")
 
@@ -151,7 +151,7 @@ def _overload_rates(log: Log, table: pd.DataFrame) -> pd.Series:
     return pd.Series(size / (np.nan if capacity is None else capacity) - 1)
 
 
-def all_windows(runs: Runs, truth: Truth | None = None) -> pd.DataFrame:
+def all_windows(runs: RunSet, truth: Truth | None = None) -> pd.DataFrame:
     """`windows` of every run under [overload]. A run that shed nothing serves as the truth for the
     others of its experiment and seed."""
     full = [log for log in runs if truth is None and _answered_everything(log)]
@@ -167,7 +167,7 @@ def all_windows(runs: Runs, truth: Truth | None = None) -> pd.DataFrame:
     return runs.collect(read)
 
 
-def summary(runs: Runs, truth: Truth | None = None) -> pd.DataFrame:
+def summary(runs: RunSet, truth: Truth | None = None) -> pd.DataFrame:
     """A row for each run, with the mean of each of MEASURES over its windows. `used` is a share of
     the deadline, `interval` is a width, and `recall_on_time` leaves late windows out."""
     return summarise(all_windows(runs, truth), list(runs.keys().columns))

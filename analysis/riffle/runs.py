@@ -1,178 +1,18 @@
-"""Many runs, as tables with a column for each axis."""
+"""The runs that a user opens: a RunSet, and the report that is built on one."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from riffle import axes, costs, detection, stats, tradeoff
-from riffle.detection import HORIZON
-from riffle.errors import InputError
 from riffle.log import Log, StrPath
-from riffle.sources import Problem, find_logs
+from riffle.run_set import GROUND_TRUTH, RunSet
+from riffle.sources import find_logs
 
-GROUND_TRUTH = "gt"
+__all__ = ["GROUND_TRUTH", "Runs", "open_runs"]
 
 
-class Runs:
-    """Tables and statistics cover the complete runs only; `problems` lists the others.
-
-    Every table starts with the columns `strategy`, `family`, the axes and `seed`. `family` is the
-    strategy's name, and `strategy` adds the parameters that differ within it: "a-filada (z = 3)".
-    A run's *setting* is its values on the axes outside the strategy. Runs that share their setting
-    and seed saw the same items, and are paired.
-    """
-
-    def __init__(self, logs: Iterable[Log], problems: Iterable[Problem] = ()) -> None:
-        everything = list(logs)
-        self.logs = [log for log in everything if log.complete]
-        self.partial = [log for log in everything if not log.complete]
-        self._missing = list(problems)
-        settings, parameters = axes.find_axes(self.logs)
-        self.setting_axes = list(settings[0]) if settings else []
-        self.strategy_axes = list(dict.fromkeys(key for own in parameters for key in own))
-        self._keys: list[dict[str, axes.Value]] = [
-            {
-                "strategy": log.strategy + (f" ({axes.describe(own)})" if own else ""),
-                "family": log.strategy,
-                **setting,
-                **{key: own.get(key, axes.UNSET) for key in self.strategy_axes},
-                "seed": log.seed,
-            }
-            for log, setting, own in zip(self.logs, settings, parameters, strict=True)
-        ]
-        self._scores: dict[int, pd.DataFrame] = {}
-
-    def __len__(self) -> int:
-        return len(self.logs)
-
-    def __iter__(self) -> Iterator[Log]:
-        return iter(self.logs)
-
-    def __getitem__(self, index: int) -> Log:
-        return self.logs[index]
-
-    def __repr__(self) -> str:
-        counts = Counter(problem.status for problem in self.problems)
-        others = "".join(f", {count} {status}" for status, count in counts.items())
-        return f"<Runs: {len(self)} complete{others}; axes: {', '.join(self.axes) or 'none'}>"
-
-    @property
-    def axes(self) -> list[str]:
-        """The keys that differ between runs, besides the strategy's name and the seed."""
-        return self.setting_axes + self.strategy_axes
-
-    @property
-    def strategies(self) -> list[str]:
-        return list(dict.fromkeys(str(key["strategy"]) for key in self._keys))
-
-    @property
-    def problems(self) -> list[Problem]:
-        return self._missing + [
-            Problem(str(log.path), log.status, log.error or f"{log.items:,} items so far")
-            for log in self.partial
-        ]
-
-    def keys(self) -> pd.DataFrame:
-        """A row for each of `logs`: what tells it from the others. Reads nothing."""
-        return pd.DataFrame(self._keys, columns=["strategy", "family", *self.axes, "seed"])
-
-    def where(self, values: Mapping[str, Any] | None = None, **more: Any) -> "Runs":
-        """The runs with these values: `where({"workload.popularity": [20, 30]}, strategy="na")`."""
-        wanted = {key: axes.as_value(value) for key, value in {**(values or {}), **more}.items()}
-        known = list(self.keys().columns)
-        if unknown := [key for key in wanted if key not in known]:
-            raise InputError(f'"{unknown[0]}" is not an axis; there are {", ".join(known)}')
-        pairs = zip(self.logs, self._keys, strict=True)
-        return Runs(log for log, key in pairs if wanted.items() <= key.items())
-
-    def collect(self, read: Callable[[Log], pd.DataFrame]) -> pd.DataFrame:
-        """The tables that `read` makes of each log, end to end, after the run's keys."""
-        tables = [read(log) for log in self.logs]
-        if not tables:
-            return self.keys()
-        filled = [table for table in tables if not table.empty] or tables[:1]
-        return self._keyed(pd.concat(filled, ignore_index=True), [len(t) for t in tables])
-
-    def table(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        """One table of every log that has it. Only the columns named are read."""
-        if self.logs and not any(log.has(table) for log in self.logs):
-            self.logs[0].table(table)  # raises the error that lists the tables
-        return self.collect(lambda x: x.table(table, columns) if x.has(table) else pd.DataFrame())
-
-    def summary(self) -> pd.DataFrame:
-        """A row for each run, with the mean costs for an item that costs.MEASURES names.
-
-        `regret` is its cost less that of `gt` in the same setting and with the same seed, and
-        `relative_regret` is that as a share of `gt`'s. Both are NaN without such a run.
-        """
-        return self._summary.copy()
-
-    @cached_property
-    def _summary(self) -> pd.DataFrame:
-        rows = [
-            {"oracle": log.oracle, "items": log.items, **costs.summarise(log), "path": log.path}
-            for log in self.logs
-        ]
-        table = pd.DataFrame(rows, columns=["oracle", "items", *costs.MEASURES, "path"])
-        table = self._keyed(table, [1] * len(self))
-        truth = pd.Series(np.nan, table.index)
-        if GROUND_TRUTH in self.strategies:
-            truth = stats.pair(table, GROUND_TRUTH, "cost", self.setting_axes)["baseline"]
-        regret = table["cost"] - truth
-        return table.assign(regret=regret, relative_regret=regret / truth.where(truth != 0))
-
-    def means(
-        self,
-        measure: str = "cost",
-        by: Sequence[str] | None = None,
-        confidence: float = stats.CONFIDENCE,
-    ) -> pd.DataFrame:
-        """The mean and interval over seeds, for each strategy and setting (or value of `by`)."""
-        keys = [*self._grouping(by), "strategy"]
-        return stats.intervals(self._summary, measure, keys, confidence).drop(columns="p")
-
-    def ranking(self, measure: str = "cost") -> pd.DataFrame:
-        """See stats.ranking."""
-        return stats.ranking(self._summary, measure, self.setting_axes)[0]
-
-    def compare(
-        self,
-        baseline: str = GROUND_TRUTH,
-        measure: str = "cost",
-        by: Sequence[str] | None = None,
-        confidence: float = stats.CONFIDENCE,
-    ) -> pd.DataFrame:
-        """Paired differences from a baseline; see stats.compare. `by=[]` pools the settings."""
-        return stats.compare(
-            self._summary, baseline, measure, self.setting_axes, self._grouping(by), confidence
-        )
-
-    def detection(self, horizon: int = HORIZON) -> pd.DataFrame:
-        """detection.score for every run whose true changes are known."""
-        if horizon not in self._scores:
-            each = []
-            for log in self.logs:
-                with log.kept_open():
-                    known = detection.has_truth(log)
-                    each.append(detection.score_rows(log, horizon) if known else [])
-            rows = [row for own in each for row in own]
-            table = pd.DataFrame(rows, columns=detection.SCORE_COLUMNS)
-            table = self._keyed(table, [len(own) for own in each])
-            self._scores[horizon] = detection.drop_unused_signals(table, ["family", "plugin"])
-        return self._scores[horizon].copy()
-
-    def tradeoff(self, horizon: int = HORIZON, rate: float | None = None) -> pd.DataFrame:
-        """Delay and misses against false alarms. With `rate`, only each monitor's threshold that
-        comes closest to that many false alarms for 1,000 items without passing it."""
-        curves = tradeoff.tradeoff(self.detection(horizon), self.setting_axes)
-        if rate is None:
-            return curves
-        return tradeoff.at_false_alarm_rate(curves, rate, self.setting_axes)
+class Runs(RunSet):
+    """Many runs. RunSet describes their tables and statistics."""
 
     def report(self, path: StrPath, **options: Any) -> Path:
         """Writes what `riffle report` does. The options are those of report.blocks.Options."""
@@ -180,18 +20,6 @@ class Runs:
         from riffle.report.page import write_report
 
         return write_report(self, Path(path), Options(**options))
-
-    def _grouping(self, by: Sequence[str] | None) -> list[str]:
-        keys = self.setting_axes if by is None else [by] if isinstance(by, str) else list(by)
-        if unknown := [key for key in keys if key not in self.axes]:
-            known = ", ".join(self.axes) or "none"
-            raise InputError(f'"{unknown[0]}" is not an axis; there are {known}')
-        return keys
-
-    def _keyed(self, table: pd.DataFrame, rows_of_each: list[int]) -> pd.DataFrame:
-        keys = self.keys()
-        keys = keys.loc[keys.index.repeat(rows_of_each)].reset_index(drop=True)
-        return keys.join(table, rsuffix="_logged")
 
 
 def open_runs(

@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from riffle import axes, costs, stats
-from riffle.errors import InputError
 from riffle.plots.style import INK, SHADE, cost_label, legend, looks, panels, plain, styled
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 from riffle.tradeoff import CURVE
 
 MOST_PANELS = 6
@@ -29,7 +28,7 @@ def _name(strategy: str, oracles: set[str]) -> str:
     return plain(strategy) + (" (oracle)" if strategy in oracles else "")
 
 
-def _measure_label(runs: Runs, measure: str) -> str:
+def _measure_label(runs: RunSet, measure: str) -> str:
     units = {log.cost_unit for log in runs}
     cost = cost_label(units.pop() if len(units) == 1 else "")
     if measure == "cost":
@@ -54,7 +53,7 @@ def moves_with(table: pd.DataFrame, axis: str, other: str) -> bool:
 
 
 @styled
-def against_baseline(runs: Runs, baseline: str = "gt", measure: str = "cost") -> Figure:
+def against_baseline(runs: RunSet, baseline: str = "gt", measure: str = "cost") -> Figure:
     """Each strategy's paired difference from the baseline, as a share of it, over all settings."""
     summary = runs.summary()
     oracles = _oracles(summary)
@@ -106,7 +105,7 @@ def _dodged(panel: Axes, own: Any, places: dict[axes.Value, float], series: int,
     return scale.inverted().transform(scale.transform(own.to_numpy(float)) + shift)
 
 
-def sweep_facets(runs: Runs, axis: str) -> tuple[list[str], list[str]]:
+def sweep_facets(runs: RunSet, axis: str) -> tuple[list[str], list[str]]:
     """The other axes that `sweep` gives panels to, and those that it must average over."""
     keys = runs.keys()
     others = [other for other in runs.setting_axes if not moves_with(keys, axis, other)]
@@ -118,17 +117,16 @@ def sweep_facets(runs: Runs, axis: str) -> tuple[list[str], list[str]]:
 
 
 @styled
-def sweep(runs: Runs, axis: str, measure: str = "cost") -> Figure:
+def sweep(runs: RunSet, axis: str, measure: str = "cost") -> Figure:
     """A measure against one axis, with a line for each strategy. Against a strategy's parameter,
     the strategies that lack it are level lines."""
-    if axis not in runs.axes:
-        raise InputError(f'"{axis}" is not an axis; there are {", ".join(runs.axes) or "none"}')
+    axes.require([axis], runs.axes)
     table = runs.summary()
     table["series"] = table["strategy"]
     if axis in runs.strategy_axes:
         rest = [other for other in runs.strategy_axes if not moves_with(table, axis, other)]
         table["series"] = [
-            _series(row["family"], {key: row[key] for key in rest if row[key] != axes.UNSET})
+            axes.with_parameters(row["family"], {k: row[k] for k in rest if row[k] != axes.UNSET})
             for row in table.to_dict("records")
         ]
     oracles = _oracles(table, "series")
@@ -166,12 +164,8 @@ def sweep(runs: Runs, axis: str, measure: str = "cost") -> Figure:
     return figure
 
 
-def _series(family: str, parameters: axes.Settings) -> str:
-    return family + (f" ({axes.describe(parameters)})" if parameters else "")
-
-
 @styled
-def mean_cost_over_time(runs: Runs) -> Figure:
+def mean_cost_over_time(runs: RunSet) -> Figure:
     """Each strategy's cost by window, as the mean over seeds, in the first MOST_PANELS settings."""
     table = runs.summary()
     oracles = _oracles(table)

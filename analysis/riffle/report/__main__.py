@@ -23,21 +23,25 @@ def parse() -> argparse.Namespace:
 
 
 def report(arguments: argparse.Namespace) -> Path:
-    from riffle.runs import open_runs  # here, so that a missing package gets a message
+    # Here, so that a missing package gets a message.
+    from riffle.report.blocks import Options
+    from riffle.report.page import write_report
+    from riffle.run_set import RunSet
+    from riffle.sources import find_logs
 
     first, *others = arguments.sources
-    runs = open_runs(arguments.sources, skip_unreadable=arguments.skip_unreadable)
+    found = find_logs(arguments.sources, skip_unreadable=arguments.skip_unreadable)
+    runs = RunSet(found.logs, found.problems)
     if others:
         output, title = Path("report.html"), None
     elif first.is_dir():
         output, title = first / "report.html", first.resolve().name
     else:
         output, title = Path(first.stem + ".html"), first.stem
-    options = {
-        name: getattr(arguments, name) for name in ("baseline", "horizon", "export", "force")
-    }
-    given = {name: value for name, value in options.items() if value is not None}
-    path = runs.report(arguments.output or output, title=arguments.title or title, **given)
+    horizon = Options.horizon if arguments.horizon is None else arguments.horizon
+    title = arguments.title or title
+    options = Options(title, arguments.baseline, horizon, arguments.export, arguments.force)
+    path = write_report(runs, arguments.output or output, options)
     if runs.problems:
         say(f"warning: runs that are not complete: {len(runs.problems)}; the report lists them")
     return path

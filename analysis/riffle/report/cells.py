@@ -8,7 +8,7 @@ import pandas as pd
 from riffle import axes, stats
 from riffle.export import MINUS, MISSING, number
 from riffle.log import Log
-from riffle.runs import GROUND_TRUTH, Runs
+from riffle.run_set import GROUND_TRUTH, RunSet
 
 PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
 
@@ -58,7 +58,7 @@ def _is_estimate(log: Log) -> bool:
     return any((log.table(table)["share"] < 1).any() for table in proofs)
 
 
-def labels(table: pd.DataFrame, runs: Runs, settings: Sequence[str] = ()) -> pd.DataFrame:
+def labels(table: pd.DataFrame, runs: RunSet, settings: Sequence[str] = ()) -> pd.DataFrame:
     """The first columns of a table: the setting, and the strategy with oracles marked."""
     names = axes.short_names(runs.setting_axes)
     summary = runs.summary()
@@ -72,7 +72,7 @@ def labels(table: pd.DataFrame, runs: Runs, settings: Sequence[str] = ()) -> pd.
     return shown.reindex(table.index).assign(Strategy=strategies)
 
 
-def baseline_of(runs: Runs, chosen: str | None) -> str:
+def baseline_of(runs: RunSet, chosen: str | None) -> str:
     if chosen is not None:
         return chosen
     if GROUND_TRUTH in runs.strategies:
@@ -80,7 +80,7 @@ def baseline_of(runs: Runs, chosen: str | None) -> str:
     return str([*runs.ranking()["strategy"], *runs.strategies][0])
 
 
-def by_setting(table: pd.DataFrame, runs: Runs) -> pd.DataFrame:
+def by_setting(table: pd.DataFrame, runs: RunSet) -> pd.DataFrame:
     """With the rows of one setting together, in the order that settings first appear."""
     if not runs.setting_axes:
         return table

@@ -20,7 +20,7 @@ from riffle.log import Log
 from riffle.plots.style import render
 from riffle.report import sections
 from riffle.report.blocks import Block, Options, Plot, Table
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 # Up to this many logs are each shown in detail; of more, one is.
 MOST_DETAILED = 3
@@ -54,7 +54,7 @@ def section_modules() -> list[ModuleType]:
     return sorted(modules, key=lambda module: module.ORDER)
 
 
-def _detailed(runs: Runs) -> list[tuple[str, Log]]:
+def _detailed(runs: RunSet) -> list[tuple[str, Log]]:
     names = list(runs.keys()["strategy"]) + [log.strategy for log in runs.partial]
     logs = list(zip(names, runs.logs + runs.partial, strict=True))
     if len(logs) <= MOST_DETAILED:
@@ -63,7 +63,7 @@ def _detailed(runs: Runs) -> list[tuple[str, Log]]:
     return [logs[names.index(leaders.iloc[0]) if len(leaders) else 0]]
 
 
-def compose(runs: Runs, options: Options) -> list[Part]:
+def compose(runs: RunSet, options: Options) -> list[Part]:
     modules = section_modules()
     parts = []
     detailed = _detailed(runs)
@@ -106,7 +106,7 @@ def _image(figure: Any) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(render(figure, "svg")).decode()
 
 
-def _check(runs: Runs, path: Path, options: Options) -> None:
+def _check(runs: RunSet, path: Path, options: Options) -> None:
     if options.horizon < 0:
         raise InputError(f"the horizon must be at least 0 items, not {options.horizon}")
     if options.baseline is not None and options.baseline not in runs.strategies:
@@ -130,7 +130,7 @@ def _check(runs: Runs, path: Path, options: Options) -> None:
         raise InputError(f"{path} exists and is not a report; choose another name, or pass --force")
 
 
-def write_report(runs: Runs, path: Path, options: Options) -> Path:
+def write_report(runs: RunSet, path: Path, options: Options) -> Path:
     """An earlier report at `path` is replaced, and only once the new one is whole."""
     _check(runs, path, options)
     parts = compose(runs, options)

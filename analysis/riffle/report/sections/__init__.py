@@ -5,7 +5,7 @@
 
 and one or both of these, which yield the blocks of riffle.report.blocks:
 
-    def of_batch(runs: Runs, options: Options) -> Iterator[Block]   the runs together
+    def of_batch(runs: RunSet, options: Options) -> Iterator[Block]   the runs together
     def of_run(log: Log, options: Options) -> Iterator[Block]       one run, perhaps a partial one
 
 A section that yields nothing is left out.

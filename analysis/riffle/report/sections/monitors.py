@@ -9,7 +9,7 @@ from riffle.log import Log
 from riffle.plots import of_run as run_plots
 from riffle.report import cells
 from riffle.report.blocks import Block, Options, Plot, Table, Text
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 from riffle.tradeoff import CURVE
 
 TITLE = "Detection"
@@ -40,7 +40,7 @@ def _monitors(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     scores = runs.detection(options.horizon)
     if scores.empty:
         return

@@ -10,7 +10,7 @@ from riffle.log import Log
 from riffle.plots import of_overload
 from riffle.report import cells
 from riffle.report.blocks import Block, Caution, Options, Plot, Table
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 TITLE = "Overload"
 ORDER = 5
@@ -47,7 +47,7 @@ def _time_plot(windows: pd.DataFrame, by: list[str]) -> Iterator[Block]:
         yield Plot("time", of_overload.time_against_deadline(timed, by), caption)
 
 
-def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if not any(map(overload.is_overloaded, runs)):
         return
     windows = overload.all_windows(runs)

@@ -9,7 +9,7 @@ from riffle import axes
 from riffle.log import Log
 from riffle.report import cells
 from riffle.report.blocks import Block, Caution, Listing, Options, Table, Text
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 TITLE = "Overview"
 ORDER = 0
@@ -23,7 +23,7 @@ def _listed(values: pd.Series) -> str:
     return shown + (f", and {len(distinct) - MOST_VALUES} more" * (len(distinct) > MOST_VALUES))
 
 
-def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if runs.problems:
         total = len(runs) + len(runs.problems)
         yield Caution(

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from riffle.report.blocks import Block, Options, Table
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 TITLE = "Failed and unfinished runs"
 ORDER = 90
 
 
-def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if problems := runs.problems:
         rows = [(problem.run, problem.status, problem.error) for problem in problems]
         shown = pd.DataFrame(rows, columns=["Run", "Status", "Detail"])

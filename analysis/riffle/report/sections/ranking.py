@@ -9,14 +9,14 @@ from riffle import plots, stats
 from riffle.export import number
 from riffle.report import cells
 from riffle.report.blocks import Block, Caution, Options, Plot, Table, Text
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 TITLE = "Ranking"
 ORDER = 10
 SIGNIFICANT = 0.05
 
 
-def _verdict(ranked: pd.DataFrame, used: pd.DataFrame, runs: Runs) -> str:
+def _verdict(ranked: pd.DataFrame, used: pd.DataFrame, runs: RunSet) -> str:
     """The leader is chosen by the data, so its test is corrected for every pair."""
     first, second = ranked["strategy"].iloc[:2]
     found = stats.compare(used, second, "cost", runs.setting_axes, by=[])
@@ -44,7 +44,7 @@ def _differences(found: pd.DataFrame, baseline: str) -> dict[str, list[str]]:
     }
 
 
-def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     summary = runs.summary()
     ranking, used = stats.ranking(summary, "cost", runs.setting_axes)
     if ranking.empty:

@@ -8,14 +8,14 @@ from riffle.log import Log
 from riffle.plots import of_batch as batch_plots
 from riffle.report import cells
 from riffle.report.blocks import Block, Options, Plot, Table, Text
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 TITLE = "Cost over time"
 ORDER = 30
 ROLES = ("orderer", "updater")
 
 
-def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     summary = runs.summary()
     if not summary["items"].any():
         return

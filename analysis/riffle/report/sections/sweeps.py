@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from riffle import plots
 from riffle.plots import of_batch as batch_plots
 from riffle.report.blocks import Block, Options, Plot
-from riffle.runs import Runs
+from riffle.run_set import RunSet
 
 TITLE = "Cost against each axis"
 ORDER = 20
 
 
-def of_batch(runs: Runs, options: Options) -> Iterator[Block]:
+def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     keys = runs.keys()
     drawn: list[str] = []
     for axis in runs.axes:

@@ -12,21 +12,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from riffle.errors import BadInput
+
 OWN_FOLDERS = [Path(__file__).parent, Path(__file__).parent.with_name("plugin")]
 
 # Where the standard library ends in sys.path. boot.py sets it.
 packages_start = 0
-
-
-class BadInput(Exception):
-    """The user's mistake rather than the plugin's: exit status 2, and no traceback.
-
-    Say what is wrong and what to do. The host adds the line of `parameter`, if one is named.
-    """
-
-    def __init__(self, message: str, parameter: str = "") -> None:
-        super().__init__(message)
-        self.parameter = parameter
 
 
 class SourceLoader(importlib.machinery.SourceFileLoader):

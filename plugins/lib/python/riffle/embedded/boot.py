@@ -23,7 +23,7 @@ def use_environment(folder: Path) -> None:
     import json
     import subprocess
 
-    from riffle.embedded.user_code import BadInput
+    from riffle.errors import BadInput
 
     ours = "{}.{}".format(*sys.version_info)
     remedy = (

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
 from riffle.plugin._run import Field, Live, Run
 
 

@@ -10,7 +10,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from riffle.embedded.user_code import BadInput, with_zone
+from riffle.embedded.user_code import with_zone
+from riffle.errors import BadInput
 
 TEXT_HINT = (
     "The cells of a text file arrive as str. Annotate a parameter to convert: `speed: float`."

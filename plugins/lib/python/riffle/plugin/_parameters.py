@@ -10,7 +10,7 @@ from enum import IntFlag
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from riffle.embedded.user_code import BadInput
+from riffle.errors import BadInput
 
 T = TypeVar("T")
 

@@ -10,7 +10,6 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-
 from riffle.plugin._records import (
     NONE,
     Column,
@@ -211,7 +210,7 @@ class Run:
         self, name: str, description: str, columns: Sequence[Column], detail: bool = False
     ) -> Table:
         """With `detail` it grows with every item, so log = "windows" leaves it out."""
-        return Table(self._host, self._host.table(name, description, columns, detail))
+        return Table(self._host, self._host.table(name, description, columns, bool(detail)))
 
     def warn(self, message: str) -> None:
         self._host.warn(message)
@@ -240,7 +239,7 @@ class Run:
         self._host.track_feature_cost(feature, value)
 
     def set_updating(self, updating: bool) -> None:
-        self._host.set_updating(updating)
+        self._host.set_updating(bool(updating))
 
     # ---- For a declared oracle alone
 

@@ -3,7 +3,7 @@
 The hooks and the names are those of the C++ SDK. Inside `riffle` this needs no installation.
 """
 
-from riffle.embedded.user_code import BadInput
+from riffle.errors import BadInput
 from riffle.plugin._parameters import param, required
 from riffle.plugin._records import (
     Answer,

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from riffle.embedded import user_code, values
-from riffle.embedded.user_code import BadInput
+from riffle.errors import BadInput
 
 WHOLE_ITEM = "item"
 

@@ -10,7 +10,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from riffle.embedded import user_code
-from riffle.embedded.user_code import BadInput
+from riffle.errors import BadInput
 from riffle.plugin._parameters import parameters_of
 from riffle.plugin._records import NONE, Answer, Outcome, evaluation_from
 from riffle.plugin._roles import Monitor, Orderer, Plugin, Shedder, Updater
