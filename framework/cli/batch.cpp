@@ -1,6 +1,6 @@
 #include <charconv>
-#include <cmath>
 #include <csignal>
+#include <riffle/duration.hpp>
 #include <sstream>
 
 #include "batch/manifest.hpp"
@@ -37,14 +37,9 @@ void declare_batch(po::options_description& options) {
 }
 
 host::Seconds parse_time(const std::string& text) {
-  const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
-  char* rest = nullptr;
-  const double number = std::strtod(text.c_str(), &rest);
-  if (!(number > 0) || !std::isfinite(number) || !units.contains(rest)) {
-    throw InputError(fmt::format(
-        "--time-limit must be a time above 0, as in 90, 90s, 15m or 2h, not \"{}\"", text));
-  }
-  return host::Seconds(number * units.at(rest));
+  if (const auto duration = parse_duration(text, "s")) return *duration;
+  throw InputError(fmt::format(
+      "--time-limit must be a time above 0, as in 90, 90s, 15m or 2h, not \"{}\"", text));
 }
 
 host::BatchSettings read_settings(const Invocation& invocation) {

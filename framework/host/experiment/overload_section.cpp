@@ -1,9 +1,8 @@
 #include "experiment/overload_section.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <map>
+#include <riffle/duration.hpp>
 
 #include "support/limits.hpp"
 
@@ -16,15 +15,14 @@ double number(const Node& node) {
 }
 
 double read_duration(const Node& window) {
-  const std::map<std::string_view, double> units{{"ms", 1e-3}, {"s", 1},    {"m", 60},
-                                                 {"min", 60},  {"h", 3600}, {"d", 86400}};
-  std::string text = window.text;
-  std::erase(text, ' ');
-  double count = 0;
-  const auto unit = units.find(std::from_chars(text.data(), text.data() + text.size(), count).ptr);
-  if (unit == units.end() || !std::isfinite(count) || count <= 0)
+  // No default unit: "60" in seconds would be too like 60 items.
+  const auto duration = parse_duration(window.text);
+  if (!duration)
     window.refuse(R"(a number of items, or a duration such as "60s" (in ms, s, min, h or d))");
-  return count * unit->second;
+  // Rounded as in version 0.1, so that an item on a boundary stays in the same window.
+  if (window.text.ends_with("ms"))
+    return std::chrono::duration<double, std::milli>(*duration).count() * 1e-3;
+  return std::chrono::duration<double>(*duration).count();
 }
 
 /// At the overload rate r a window has W (1 + r) items.
