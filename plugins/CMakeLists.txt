@@ -1,14 +1,20 @@
-# ROLEs/NAME.cpp becomes the plugin NAME, with the target ROLE-NAME. A plugin with several files or
-# a library of its own is a folder ROLEs/NAME/ whose CMakeLists.txt calls riffle_shipped_plugin.
+# ROLEs/NAME.cpp, or a folder ROLEs/NAME/ of sources, becomes the plugin NAME, with the target
+# ROLE-NAME. A folder that needs libraries has a CMakeLists.txt, which calls riffle_shipped_plugin.
 
 add_custom_target(plugins ALL)
 
 function(riffle_plugin_at path)
+  file(GLOB sources CONFIGURE_DEPENDS ${path} ${path}/*)
+  list(FILTER sources INCLUDE REGEX "[.]cpp$")
+  if(NOT sources)
+    return()
+  endif()
   cmake_path(GET path STEM name)
   cmake_path(GET path PARENT_PATH parent)
   cmake_path(GET parent FILENAME folder)
   string(REGEX REPLACE "s$" "" role ${folder})
-  riffle_add_plugin(${role}-${name} NAME ${name} DIRECTORY ${RIFFLE_PLUGIN_DIR}/${folder} ${ARGN})
+  riffle_add_plugin(${role}-${name} NAME ${name} DIRECTORY ${RIFFLE_PLUGIN_DIR}/${folder}
+                    SOURCES ${sources} ${ARGN})
   add_dependencies(plugins ${role}-${name})
   riffle_install(${role}-${name} lib/riffle/plugins/${folder})
 endfunction()
@@ -26,8 +32,7 @@ function(riffle_shipped_plugin)
       return()
     endif()
   endforeach()
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  riffle_plugin_at(${CMAKE_CURRENT_SOURCE_DIR} SOURCES ${sources} LIBRARIES ${arg_LIBRARIES})
+  riffle_plugin_at(${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
 endfunction()
 
 find_package(Armadillo)
@@ -38,16 +43,14 @@ if(ARMADILLO_FOUND)
 endif()
 
 # Each folder of lib/ is private code that several plugins link.
-file(GLOB shared_code CONFIGURE_DEPENDS lib/*/CMakeLists.txt)
-file(GLOB folder_plugins CONFIGURE_DEPENDS *s/*/CMakeLists.txt)
-foreach(list_file IN LISTS shared_code folder_plugins)
-  cmake_path(GET list_file PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
-
-file(GLOB file_plugins CONFIGURE_DEPENDS *s/*.cpp)
-foreach(source IN LISTS file_plugins)
-  riffle_plugin_at(${source} SOURCES ${source})
+file(GLOB shared_code CONFIGURE_DEPENDS lib/*)
+file(GLOB plugin_paths CONFIGURE_DEPENDS *s/*)
+foreach(path IN LISTS shared_code plugin_paths)
+  if(EXISTS ${path}/CMakeLists.txt)
+    add_subdirectory(${path})
+  else()
+    riffle_plugin_at(${path})
+  endif()
 endforeach()
 
 file(GLOB settings CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.toml)

@@ -59,8 +59,10 @@ class ProfilingOrderer : public PipelineOrderer {
     int stop = 0;
   };
 
-  /// What a profile tuple needs beyond the filter that dropped the item.
-  virtual Positions positions_to_profile(const Pipeline& pipeline, int dropped_at) const = 0;
+  /// What a profile tuple needs beyond the filter that dropped the item; by default, all.
+  virtual Positions positions_to_profile(const Pipeline& pipeline, int dropped_at) const {
+    return {dropped_at + 1, pipeline.size()};
+  }
   /// Takes a profile tuple, and corrects the order.
   virtual void learn(Run& run, Pipeline& pipeline, ProfileTuple tuple) = 0;
 

@@ -1,6 +1,5 @@
 // ADWIN2 on each filter: keep a window of outcomes in buckets of growing size, and drop its oldest
 // bucket for as long as some boundary splits it into two parts whose means differ too much.
-#include <algorithm>
 #include <cmath>
 #include <common/proportion.hpp>
 #include <cstdint>

@@ -33,10 +33,6 @@ class AGreedy : public ProfilingOrderer {
   }
 
  private:
-  Positions positions_to_profile(const Pipeline& pipeline, int dropped_at) const override {
-    return {dropped_at + 1, pipeline.size()};
-  }
-
   void learn(Run& run, Pipeline& pipeline, ProfileTuple tuple) override {
     MatrixView& view = views_[pipeline.query()];
     view.add(pipeline, std::move(tuple));

@@ -1,7 +1,6 @@
 // An eddy's lottery: a filter gains a ticket for each item that it receives, and loses one for each
 // that it passes on. The tickets won in one window are those drawn from in the next. Dividing by
 // the cost stands in for the back-pressure of a slow operator's queue. Each query has its own eddy.
-#include <algorithm>
 #include <common/pipeline.hpp>
 #include <riffle/orderer.hpp>
 #include <vector>

@@ -33,10 +33,6 @@ class Independent : public ProfilingOrderer {
     }
   };
 
-  Positions positions_to_profile(const Pipeline& pipeline, int dropped_at) const override {
-    return {dropped_at + 1, pipeline.size()};
-  }
-
   void learn(Run& run, Pipeline& pipeline, ProfileTuple tuple) override {
     Profile& profile = profiles_[pipeline.query()];
     profile.count(tuple, +1);

@@ -1,6 +1,4 @@
 find_package(HDF5 QUIET COMPONENTS C)
 if(TARGET HDF5::HDF5)
-  add_library(trace_reader STATIC blocks.cpp trace_file.cpp)
-  riffle_view(view-traces ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(trace_reader PUBLIC view-traces Riffle::sdk HDF5::HDF5)
+  riffle_layer(${CMAKE_CURRENT_SOURCE_DIR} PUBLIC HDF5::HDF5)
 endif()

@@ -22,7 +22,6 @@ struct Chargeables {
 
 class OutcomeBlock {
  public:
-  OutcomeBlock() = default;
   OutcomeBlock(TraceFile& file, const Chargeables& specs, Rows rows);
 
   Outcome outcome(std::int64_t row, int index) const {
@@ -42,7 +41,6 @@ class OutcomeBlock {
 /// The values of the features, or of the columns.
 class ValueBlock {
  public:
-  ValueBlock() = default;
   ValueBlock(TraceFile& file, const std::string& kind, std::int64_t width, Rows rows);
 
   /// The first of these rows, at least one, whose texts fit into a batch.

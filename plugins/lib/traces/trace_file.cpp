@@ -7,6 +7,7 @@ namespace riffle::trace {
 namespace {
 
 constexpr std::int64_t kNewestVersion = 1;
+constexpr std::int64_t kMaxPairs = 20'000'000;
 
 /// HDF5's innermost account of the call that just failed.
 std::string last_error() {
@@ -154,6 +155,21 @@ std::vector<std::string> TraceFile::read_texts(const std::string& dataset, Rows 
   texts.reserve(raw.size());
   for (char* text : raw) texts.push_back(take_text(text));
   return texts;
+}
+
+std::vector<std::vector<int>> TraceFile::read_lists(const std::string& table, const char* owner,
+                                                    std::int64_t owners, const char* member,
+                                                    std::int64_t members) {
+  const Rows pairs = rows(table, kMaxPairs);
+  const auto from = read<std::int32_t>(table + "/" + owner, pairs);
+  const auto to = read<std::int32_t>(table + "/" + member, pairs);
+  std::vector<std::vector<int>> lists(owners);
+  for (std::int64_t row = 0; row < pairs.count; ++row) {
+    if (from[row] < 0 || from[row] >= owners || to[row] < 0 || to[row] >= members)
+      damaged(table + " has an index out of range");
+    lists[from[row]].push_back(to[row]);
+  }
+  return lists;
 }
 
 }  // namespace riffle::trace

@@ -66,6 +66,10 @@ class TraceFile {
     return values;
   }
   std::vector<std::string> read_texts(const std::string& dataset, Rows rows);
+  /// For each of `owners`, the members that a table of pairs gives it.
+  std::vector<std::vector<int>> read_lists(const std::string& table, const char* owner,
+                                           std::int64_t owners, const char* member,
+                                           std::int64_t members);
 
   [[noreturn]] void refuse(const std::string& fault) const;
   [[noreturn]] void damaged(const std::string& cause) const;

@@ -1,7 +1,6 @@
 // The joint outcomes of one query's filters on recent items, and the best fixed order for them.
 #pragma once
 
-#include <algorithm>
 #include <common/small_problem.hpp>
 #include <deque>
 #include <functional>

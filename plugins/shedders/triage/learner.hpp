@@ -1,7 +1,6 @@
 // Online logistic regression on hashed words, word pairs, stems and capitals.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <common/words.hpp>
 #include <cstdint>
@@ -71,8 +70,6 @@ class Learner {
       descend(again.x, again.positive);
     }
   }
-
-  std::int64_t labels() const { return labels_; }
 
  private:
   static constexpr std::size_t kSlots = 1 << 19;

@@ -1,1 +1,1 @@
-riffle_shipped_plugin(LIBRARIES tabular trace_reader)
+riffle_shipped_plugin(LIBRARIES tabular layer-traces)

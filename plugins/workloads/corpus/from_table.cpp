@@ -43,8 +43,7 @@ std::vector<Document> read_table(const Selection& selection) {
 
   std::vector<Document> documents;
   std::int64_t unlabelled = 0;
-  for (tabular::Read status{}; (status = reader->next(tabular::kForever)) != tabular::Read::End;) {
-    if (status != tabular::Read::Ready) continue;
+  while (reader->next(tabular::kForever) == tabular::Read::Ready) {
     const Value cell = reader->cell(label);
     if (cell.missing()) {
       ++unlabelled;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
-
 #include <traces/blocks.hpp>
+
 #include "documents.hpp"
 
 namespace riffle::corpus {
@@ -24,19 +24,6 @@ double cost_of(const trace::Chargeables& specs, const trace::OutcomeBlock& block
   return std::isnan(specs.stated_costs[index]) ? block.cost(row, index) : specs.stated_costs[index];
 }
 
-std::vector<int> features_of(trace::TraceFile& file, int filter, std::int64_t features) {
-  const trace::Rows rows = file.rows("/needs");
-  const auto filters = file.read<std::int32_t>("/needs/filter", rows);
-  const auto needed = file.read<std::int32_t>("/needs/feature", rows);
-  std::vector<int> found;
-  for (std::int64_t row = 0; row < rows.count; ++row) {
-    if (needed[row] < 0 || needed[row] >= features)
-      file.damaged("/needs has an index out of range");
-    if (filters[row] == filter) found.push_back(needed[row]);
-  }
-  return found;
-}
-
 }  // namespace
 
 bool is_trace(const std::string& path) {
@@ -54,7 +41,8 @@ std::vector<Document> read_trace(const Selection& selection) {
   const int label = find(filters.names, selection.label, "filter", selection, "label");
   const int cost =
       selection.cost ? find(features.names, *selection.cost, "feature", selection, "cost") : kNone;
-  const std::vector<int> needs = features_of(file, label, features.count());
+  const std::vector<int> needs =
+      file.read_lists("/needs", "filter", filters.count(), "feature", features.count())[label];
 
   const trace::Rows rows{0, file.integer("/", "committed_items")};
   if (rows.count == 0) return {};

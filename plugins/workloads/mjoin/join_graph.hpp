@@ -31,7 +31,6 @@ class JoinGraph {
     return graph;
   }
 
-  int streams() const { return static_cast<int>(edges_.size()); }
   int attributes() const { return attributes_; }
   bool has(int stream, int attribute) const {
     return std::ranges::count(edges_[stream], attribute, &Step::attribute) > 0;

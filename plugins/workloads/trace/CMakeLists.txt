@@ -1,1 +1,1 @@
-riffle_shipped_plugin(LIBRARIES trace_reader)
+riffle_shipped_plugin(LIBRARIES layer-traces)

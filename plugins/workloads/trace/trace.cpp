@@ -4,15 +4,14 @@
 #include <cmath>
 #include <optional>
 #include <riffle/workload.hpp>
-
 #include <traces/blocks.hpp>
+
 #include "truth.hpp"
 
 namespace riffle::trace {
 namespace {
 
 constexpr std::int64_t kMaxQueries = 1'000'000;
-constexpr std::int64_t kMaxEdges = 20'000'000;
 constexpr std::int64_t kMaxColumns = 100'000;
 
 struct Stretch {
@@ -67,26 +66,10 @@ class Trace : public Workload {
     setup.length(items_);
   }
 
-  /// For each of `owners`, the members that a table of pairs gives it.
-  std::vector<std::vector<int>> read_lists(const std::string& table, const char* owner,
-                                           std::int64_t owners, const char* member,
-                                           std::int64_t members) {
-    const Rows rows = file_->rows(table, kMaxEdges);
-    const auto from = file_->read<std::int32_t>(table + "/" + owner, rows);
-    const auto to = file_->read<std::int32_t>(table + "/" + member, rows);
-    std::vector<std::vector<int>> lists(owners);
-    for (std::int64_t row = 0; row < rows.count; ++row) {
-      if (from[row] < 0 || from[row] >= owners || to[row] < 0 || to[row] >= members)
-        file_->damaged(table + " has an index out of range");
-      lists[from[row]].push_back(to[row]);
-    }
-    return lists;
-  }
-
   void add_filters(const Setup& setup) {
     const std::int64_t count = filters_.count();
-    const auto guards = read_lists("/guards", "filter", count, "guard", count);
-    const auto needs = read_lists("/needs", "filter", count, "feature", features_.count());
+    const auto guards = file_->read_lists("/guards", "filter", count, "guard", count);
+    const auto needs = file_->read_lists("/needs", "filter", count, "feature", features_.count());
     const auto selectivities = file_->read<double>("/filters/selectivity", {0, count});
     const auto sources = file_->read<std::uint8_t>("/filters/selectivity_source", {0, count});
     for (int filter = 0; filter < count; ++filter) {
@@ -106,7 +89,8 @@ class Trace : public Workload {
   void add_queries(const Setup& setup) {
     const Rows rows = file_->rows("/queries", kMaxQueries);
     const std::vector<std::string> names = file_->read_texts("/queries/name", rows);
-    const auto members = read_lists("/edges", "query", rows.count, "filter", filters_.count());
+    const auto members =
+        file_->read_lists("/edges", "query", rows.count, "filter", filters_.count());
     for (int query = 0; query < rows.count; ++query) {
       if (members[query].empty()) file_->damaged("a query has no filter in /edges");
       setup.add_query(names[query], members[query]);

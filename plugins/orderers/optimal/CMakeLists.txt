@@ -1,1 +1,0 @@
-riffle_shipped_plugin()
