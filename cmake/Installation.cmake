@@ -17,7 +17,8 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${PROJECT_BINARY_DIR}/lib/cmake/Riffle)
 configure_file(cmake/RiffleConfig.cmake.in ${package_dir}/RiffleConfig.cmake @ONLY)
 configure_file(cmake/RifflePlugin.cmake ${package_dir}/RifflePlugin.cmake COPYONLY)
-write_basic_package_version_file(${package_dir}/RiffleConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# Every release serves the users of all earlier ones.
+write_basic_package_version_file(${package_dir}/RiffleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${package_dir} DESTINATION lib/cmake)
 
 # A plugin made by `riffle new` in a checkout is built with the checkout's tools, which may be the

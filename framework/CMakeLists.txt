@@ -44,7 +44,7 @@ add_library(riffle_engine SHARED application/application.cpp)
 add_library(Riffle::engine ALIAS riffle_engine)
 target_link_libraries(riffle_engine INTERFACE riffle_sdk PRIVATE layer-run ${CMAKE_DL_LIBS})
 target_link_options(riffle_engine PRIVATE LINKER:--exclude-libs,ALL)
+# Linked applications ask for libriffle.so.0.1, so that name does not follow the project's version.
 set_target_properties(riffle_engine PROPERTIES
-  OUTPUT_NAME riffle SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  OUTPUT_NAME riffle SOVERSION 0.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 riffle_install(riffle_engine lib)

@@ -38,8 +38,10 @@ def run(prefix, experiment, *options):
 
 
 def cell_name(values):
-    shown = {key: v["name"] if isinstance(v, dict) else v for key, v in sorted(values.items())}
-    return ", ".join(f"{key} = {value}" for key, value in shown.items()) or "the run"
+    def short(value):
+        return (value.get("name") or value["plugin"]) if isinstance(value, dict) else value
+
+    return ", ".join(f"{key} = {short(values[key])}" for key in sorted(values)) or "the run"
 
 
 def digest(*columns):

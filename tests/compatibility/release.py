@@ -17,6 +17,7 @@ OWN_RESULTS = Path(__file__).parent / "own_strategies.json"
 # Experiments by name. Of the first the evaluations are pinned, and of the second the whole log.
 OF_STRATEGIES = ["drift", "pipeline", "guarded", "shedding"]
 OF_WHOLE_LOGS = ["defaults", "keys", "matrix", "functions", "classes"]
+OF_PLUGIN_SOURCES = ["sdk", "common"]  # whole logs too; each needs the library of its name
 # Riffle's own strategies may improve, so their results are kept outside the frozen folder.
 OWN = {
     "drift": ["riffle", "clairvoyant"],
@@ -35,6 +36,10 @@ def own_results(build, folder, name):
     return results(build, folder, name, f"--set=matrix.strategy={OWN[name]}")
 
 
+def plugin_results(build, folder, name, form):
+    return results(build, folder, name, f"--plugin-path={build / 'tests/compatibility' / form}")
+
+
 def write(path, value):
     path.parent.mkdir(exist_ok=True)
     path.write_text(to_text(value) + "\n")
@@ -49,6 +54,8 @@ def main(build, release=None):
             return
         for name in OF_STRATEGIES + OF_WHOLE_LOGS:
             write(release / f"results/{name}.json", results(build, folder, name))
+        for name in OF_PLUGIN_SOURCES:
+            write(release / f"results/{name}.json", plugin_results(build, folder, name, "source"))
     for area, describe in surface.AREAS.items():
         options = ["--homes"] if area == "python" else []
         write(release / f"surface/{area}.json", describe(build, *options))

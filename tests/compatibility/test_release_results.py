@@ -1,4 +1,4 @@
-"""The experiments of release 0.1, with their Python filters and plugins, give what they gave."""
+"""The experiments of release 0.1, with their own filters and plugins, give what they gave."""
 
 import json
 
@@ -26,6 +26,12 @@ def departures(then, now):
             yield f"{cell}\n  {first}\n  decisions were {old['decisions']}; are {new['decisions']}"
 
 
+def assert_same_logs(folder, name, now):
+    assert list(now) == list(frozen(name))
+    lost = list(losses(frozen(name), now))
+    assert not lost, "\n".join([*lost, f"The logs are in {folder / name}.batch."])
+
+
 @pytest.mark.parametrize("name", release.OF_STRATEGIES)
 def test_published_strategies_make_the_same_evaluations(build, folder, name):
     changed = list(departures(frozen(name), release.results(build, folder, name)))
@@ -43,7 +49,11 @@ def test_our_own_strategies_change_only_on_purpose(build, folder, name):
 
 @pytest.mark.parametrize("name", release.OF_WHOLE_LOGS)
 def test_keys_and_python_code_give_the_same_logs(build, folder, name):
-    then, now = frozen(name), release.results(build, folder, name)
-    assert list(now) == list(then)
-    lost = list(losses(then, now))
-    assert not lost, "\n".join([*lost, f"The logs are in {folder / name}.batch."])
+    assert_same_logs(folder, name, release.results(build, folder, name))
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("sdk", "built"), ("sdk", "source"), ("common", "source")]
+)
+def test_plugins_that_use_every_name_give_the_same_logs(build, folder, name, form):
+    assert_same_logs(folder, name, release.plugin_results(build, folder, name, form))

@@ -1,5 +1,9 @@
 // Riffle inside an application: your items and filter functions in, answers out. Link
 // Riffle::engine. Plugins do not need this header.
+//
+// The structs here, and Result, cross libriffle.so by layout, and linked applications have that
+// layout compiled in. So never add, move or retype a member. To extend, declare a new struct and a
+// new exported function that takes it, and keep exporting the old one.
 #pragma once
 
 #include <cstdint>
