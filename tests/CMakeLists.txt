@@ -29,6 +29,14 @@ get_target_property(loaded plugins MANUALLY_ADDED_DEPENDENCIES)
 list(FILTER loaded INCLUDE REGEX "^(orderer-|monitor-|updater-|workload-(synthetic|correlated)$)")
 add_dependencies(unit_tests ${loaded})
 
+# These take a second or more each, so they are labelled `slow`, and not `unit`.
+string(JOIN : slow_tests
+  EdgeGreedy.MatchesTheRecomputingVersionUnderDrift
+  Orderers.NeverMoveAFilterAheadOfItsGuardOrRunItTwiceLongAfterWarmUp
+  Riffle.AnswersRightlyWithGuardsErrorsAndFreeFilters
+  Strategies.ThatAdaptBeatNoAdaptionAfterALargeChange
+  Variants.FollowTheirLoggedOrdersOnOverlappingQueriesWithGuardsAndErrors)
+
 # The *_test.cpp files of a folder make one program, FOLDER_test, and all under plugins/ make
 # plugins_test. A folder's libraries.cmake may link more.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
@@ -42,8 +50,9 @@ foreach(source IN LISTS test_sources)
     target_link_libraries(${name}_test PRIVATE test_support)
     add_dependencies(unit_tests ${name}_test)
     include(${folder}/libraries.cmake OPTIONAL)
-    gtest_discover_tests(${name}_test TEST_PREFIX ${name}. PROPERTIES LABELS unit
-                         DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
+    set(discovery ${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
+    gtest_discover_tests(${discovery} TEST_FILTER -${slow_tests} PROPERTIES LABELS unit)
+    gtest_discover_tests(${discovery} TEST_FILTER ${slow_tests} PROPERTIES LABELS slow)
   endif()
   target_sources(${name}_test PRIVATE ${source})
 endforeach()
@@ -53,6 +62,9 @@ file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE
 foreach(file IN LISTS python_tests)
   add_test(NAME ${file} COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${file}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  # pixi leaves no valid bytecode for pytest, pandas or matplotlib. Unless Python may write it,
+  # each start spends seconds on compiling them.
   set_tests_properties(${file} PROPERTIES
-    ENVIRONMENT RIFFLE_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77)
+    ENVIRONMENT RIFFLE_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77
+    ENVIRONMENT_MODIFICATION PYTHONDONTWRITEBYTECODE=unset:)
 endforeach()

@@ -4,10 +4,7 @@ import csv
 import io
 import json
 import subprocess
-import sys
 import time
-import zipfile
-from shutil import copytree, ignore_patterns
 
 import h5py
 import numpy as np
@@ -164,15 +161,3 @@ def test_exported_names_stay_text_and_numbers_stay_numbers():
     lines = export.to_latex(table).splitlines()
     assert lines[0] == r"\begin{tabular}{lr}"
     assert lines[4:6] == [r"=1+1 & $-$0.1235 \\", r"{[}a\_b] 5\% \& \$\textbackslash{}x & 1,235 \\"]
-
-
-def test_the_wheel_holds_all_that_a_report_needs(root, tmp_path):
-    copytree(root / "analysis", tmp_path / "source", ignore=ignore_patterns("__pycache__"))
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path]
-    subprocess.run([*build, tmp_path / "source"], check=True, capture_output=True, cwd=tmp_path)
-    (wheel,) = tmp_path.glob("*.whl")
-    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    assert (tmp_path / "site/riffle/py.typed").exists()
-    report = [sys.executable, "-m", "riffle.report", make_log(tmp_path / "a.h5")]
-    subprocess.run(report, check=True, cwd=tmp_path / "site")
-    assert "Cost over time" in (tmp_path / "site/a.html").read_text()

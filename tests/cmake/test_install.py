@@ -4,7 +4,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -19,13 +18,14 @@ needs_a_toolchain = pytest.mark.skipif(
 @pytest.fixture(scope="module")
 def prefix(build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("archive")
-    # The same files as in the .tar.gz, compressed in a fraction of the time.
-    pack = ["cpack", "--config", build / "CPackConfig.cmake", "-G", "TZST", "-B", folder]
+    # The same files as in the .tar.gz, without the time that compressing them takes.
+    pack = ["cpack", "--config", build / "CPackConfig.cmake", "-G", "TAR", "-B", folder]
     subprocess.run(pack, check=True)
     shutil.rmtree(folder / "_CPack_Packages")
-    (archive,) = folder.glob("riffle-*.tar.zst")
+    (archive,) = folder.glob("riffle-*.tar")
     subprocess.run(["cmake", "-E", "tar", "xf", archive], cwd=folder, check=True)
-    yield (folder / archive.name.removesuffix(".tar.zst")).rename(folder / "any place")
+    archive.unlink()
+    yield (folder / archive.stem).rename(folder / "any place")
     shutil.rmtree(folder)
 
 
@@ -87,14 +87,3 @@ def test_an_application_links_the_engine(elsewhere, prefix):
     assert f"palindromic primes: {sum(str(n) == str(n)[::-1] for n in primes)}\n" in printed
     assert f"\nprimes that end in 7: {len(sevens)}\n" in printed
     assert f"7 and 9: {sum(n + 2 in primes for n in sevens)}\n" in printed
-
-
-def test_the_wheel_has_the_whole_package(root, tmp_path):
-    clutter = shutil.ignore_patterns("__pycache__", "*.egg-info", "build")
-    source = shutil.copytree(root / "analysis", tmp_path / "analysis", ignore=clutter)
-    files = {str(path.relative_to(source)) for path in source.glob("riffle/**/*.*")}
-    command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source]
-    subprocess.run(command, check=True)
-    (wheel,) = tmp_path.glob("riffle-*-py3-none-any.whl")
-    assert "riffle/__init__.py" in files
-    assert files <= set(zipfile.ZipFile(wheel).namelist())

@@ -9,9 +9,10 @@ import pytest
 from support.shell import shell
 
 # These tests run within `make test`, so its targets are only planned, which shows that they exist.
+# The build is never configured again: from the stand-in's path, that would compile everything.
 MAKE_WITHOUT_RECURSION = """#!/bin/sh
 case " $* " in *" test "* | *" check "* | *" lint "* | *" clean "*) set -- --dry-run "$@" ;; esac
-exec '{make}' "$@"
+exec '{make}' --old-file=build/build.ninja "$@"
 """
 
 
