@@ -10,12 +10,8 @@ Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator,
       stream(stream),
       evaluator(evaluator),
       channel(channel),
-      graph(problem),
       estimates(problem),
-      inapplicable(problem.filters.size()),
-      feature_paid_(problem.features.size()),
-      feature_payment_(problem.features.size()),
-      evaluations_(problem.filters.size()) {
+      inapplicable(problem.filters.size()) {
   for (const Filter& filter : problem.filters) filter_names_.push_back(filter.name.c_str());
   for (const Query& query : problem.queries) query_names_.push_back(query.name.c_str());
   for (const Chargeable& feature : problem.features) feature_names_.push_back(feature.name.c_str());
@@ -38,74 +34,53 @@ Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator,
   state.selectivity = estimates.selectivity.data();
   state.own_cost = estimates.own_cost.values().data();
   state.feature_cost = estimates.feature_cost.values().data();
-  state.feature_paid = feature_paid_.data();
-  state.feature_payment = feature_payment_.data();
-  state.evaluations = evaluations_.data();
-  graph.expose(state);
 }
 
-void Books::begin(const riffle_item& item) {
-  evaluator.begin(item);
-  if (stream.selects_queries()) {
-    const riffle_lists& lists = item.batch->queries;
-    applicable_ = {lists.values + lists.offsets[item.row],
-                   lists.values + lists.offsets[item.row + 1]};
-    graph.reset(applicable_);
-    for (int filter = 0; filter < state.filter_count; ++filter) {
-      if (graph.outcome(filter) == RIFFLE_BLOCKED) ++inapplicable[filter];
-    }
-  } else {
-    graph.reset();
-  }
-  std::ranges::fill(feature_paid_, 0);
-  signals_.clear();
-  state.item = item.index;
-  state.evaluation_count = 0;
-  state.signal_count = 0;
-  state.item_cost = 0;
+void Books::show(ItemState& item) {
+  shown_ = &item;
+  item.graph.expose(state);
+  state.item = item.raw.index;
+  state.feature_paid = item.feature_paid.data();
+  state.feature_payment = item.feature_payment.data();
+  state.evaluations = item.evaluations.data();
+  state.evaluation_count = static_cast<std::int32_t>(item.evaluations.size());
+  state.signals = item.signals.data();
+  state.signal_count = static_cast<std::int32_t>(item.signals.size());
+  state.item_cost = item.cost;
 }
 
-const riffle_evaluation& Books::evaluate(int filter, std::uint8_t purpose, int plugin) {
-  const Evaluator::Charge own = evaluator.filter(filter);
+const riffle_evaluation& Books::evaluate(ItemState& item, int filter, std::uint8_t purpose,
+                                         int plugin) {
+  const Charge own = evaluator.filter(item, filter);
   bool revised = estimates.own_cost.observe(filter, own.cost);
   double cost = own.cost;
   for (const int feature : problem.features_of[filter]) {
-    if (std::exchange(feature_paid_[feature], 1) != 0) continue;
-    feature_payment_[feature] = evaluator.feature(feature).cost;
-    revised |= estimates.feature_cost.observe(feature, feature_payment_[feature]);
-    cost += feature_payment_[feature];
+    if (std::exchange(item.feature_paid[feature], 1) != 0) continue;
+    item.feature_payment[feature] = evaluator.feature(item, feature).cost;
+    revised |= estimates.feature_cost.observe(feature, item.feature_payment[feature]);
+    cost += item.feature_payment[feature];
   }
-  if (revised) {
-    ++state.estimates_version;
-  }
+  if (revised) ++state.estimates_version;
   state.costs_are_measured = evaluator.has_measured() ? 1 : 0;
-  state.item_cost += cost;
   total_cost_ += cost;
   if (!std::isfinite(total_cost_)) [[unlikely]] {
     throw InputError(
         problem.filters[filter].where,
         "the costs add up to more than a number can hold; state them in a larger unit");
   }
-  graph.apply(filter, own.outcome);
-  return evaluations_[state.evaluation_count++] = {filter,  plugin, own.outcome,
-                                                   purpose, cost,   own.cost};
+  item.graph.apply(filter, own.outcome);
+  item.cost += cost;
+  item.evaluations.push_back({filter, plugin, own.outcome, purpose, cost, own.cost});
+  // All that show() would change.
+  state.item_cost = item.cost;
+  ++state.evaluation_count;
+  return item.evaluations.back();
 }
 
 void Books::add_signal(const riffle_signal& signal) {
-  signals_.push_back(signal);
-  state.signals = signals_.data();
-  state.signal_count = static_cast<std::int32_t>(signals_.size());
-}
-
-ItemRecord Books::end() {
-  evaluator.begin({});
-  graph.sort_answers();
-  return {.index = state.item,
-          .cost = state.item_cost,
-          .evaluations = std::span(evaluations_).first(state.evaluation_count),
-          .matches = graph.matches(),
-          .errors = graph.errors(),
-          .applicable = applicable_};
+  shown_->signals.push_back(signal);
+  state.signals = shown_->signals.data();
+  ++state.signal_count;
 }
 
 }  // namespace riffle::host

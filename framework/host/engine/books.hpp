@@ -1,14 +1,10 @@
-// Everything that the engine keeps about the run and the current item, and the view of it that
-// strategies read.
+// What the engine keeps about the run, and the view of it and of one item that strategies read.
 #pragma once
 
-#include <map>
-#include <utility>
 #include <vector>
 
 #include "engine/estimates.hpp"
 #include "engine/evaluator.hpp"
-#include "engine/residual_graph.hpp"
 
 namespace riffle::host {
 
@@ -19,32 +15,29 @@ struct Books {
   Books& operator=(const Books&) = delete;
   ~Books() = default;
 
-  void begin(const riffle_item& item);
-  /// Evaluates a pending filter whose guards were true, charges it, and prunes the graph.
-  const riffle_evaluation& evaluate(int filter, std::uint8_t purpose, int plugin);
+  /// Points the state at this item, until another is shown.
+  void show(ItemState& item);
+  /// Evaluates and charges a pending filter of the item shown, whose guards were true.
+  const riffle_evaluation& evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin);
+  /// To the item shown.
   void add_signal(const riffle_signal& signal);
-  /// The item, once decided. Its fields can no longer be read.
-  ItemRecord end();
 
   const Problem& problem;
   const Stream& stream;
   Evaluator& evaluator;
   Channel& channel;
-  ResidualGraph graph;
   Estimates estimates;
   riffle_state state{};
+  /// The item that strategies are working on. Between items it is null, and no field can be read.
+  ItemState* current = nullptr;
   /// For each filter, the items to which none of its queries applied.
   std::vector<std::int64_t> inapplicable;
 
  private:
+  ItemState* shown_ = nullptr;
   std::vector<const char*> filter_names_;
   std::vector<const char*> query_names_;
   std::vector<const char*> feature_names_;
-  std::vector<std::uint8_t> feature_paid_;
-  std::vector<double> feature_payment_;
-  std::vector<riffle_evaluation> evaluations_;
-  std::vector<riffle_signal> signals_;
-  std::span<const std::int32_t> applicable_;
   double total_cost_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // Carries events and warnings from the engine and its plugins to whoever listens.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <vector>
@@ -24,6 +25,14 @@ class Channel {
   void emit(void (Sink::*event)(Parameters...), const Arguments&... arguments) {
     for (Sink* sink : sinks_) (sink->*event)(arguments...);
   }
+  /// Lets the sinks flush, commit and redraw.
+  void pause() {
+    emit(&Sink::on_pause);
+    last_pause_ = std::chrono::steady_clock::now();
+  }
+  void pause_if_due() {
+    if (std::chrono::steady_clock::now() - last_pause_ > std::chrono::milliseconds(100)) pause();
+  }
   void add_decision(const Decision& decision);
   /// Gives the table its id. Throws if its path is taken.
   int add_table(PluginTable table);
@@ -33,6 +42,7 @@ class Channel {
 
  private:
   bool connected_ = false;
+  std::chrono::steady_clock::time_point last_pause_;
   std::vector<Sink*> sinks_;
   std::vector<PluginTable> tables_;
   std::vector<std::function<void()>> held_;

@@ -3,7 +3,12 @@
 namespace riffle::host {
 
 Engine::Engine(Books& books)
-    : books_(books), ledger_(books.state.window, books.estimates, books.channel) {}
+    : books_(books),
+      ledger_(books.state.window, books.estimates, books.channel),
+      whole_graph_(books.problem),
+      item_(books.problem, whole_graph_) {
+  books.show(item_);  // A strategy may look at the graph before any item.
+}
 
 void Engine::add_strategist(Instance& plugin, const std::vector<int>& visible_columns) {
   Strategist& added = strategists_.emplace_back(plugin, books_, visible_columns);
@@ -18,22 +23,31 @@ void Engine::start() {
   ledger_.start(orderer_->plugin.index());
 }
 
-ItemRecord Engine::decide(const riffle_item& item) {
-  books_.begin(item);
-  if (calibrating()) {
+ItemState& Engine::decide(const riffle_item& arrival) {
+  ItemState& item = item_;
+  const bool selects_queries = books_.stream.selects_queries();
+  item.begin(arrival, selects_queries);
+  for (int filter = 0; selects_queries && filter < books_.state.filter_count; ++filter) {
+    if (item.graph.outcome(filter) == RIFFLE_BLOCKED) ++books_.inapplicable[filter];
+  }
+  books_.current = &item;
+  books_.show(item);
+  if (exhaustive_ || calibrating()) {
     for (int filter = 0; filter < books_.state.filter_count; ++filter) {
-      evaluate_after_guards(filter, RIFFLE_FOR_CALIBRATION, RIFFLE_NONE);
+      evaluate_after_guards(item, filter, RIFFLE_FOR_CALIBRATION, RIFFLE_NONE);
     }
   } else {
     if (!std::exchange(strategy_began_, true)) call_all(&riffle_strategy_functions::start);
     call_all(&riffle_strategy_functions::item_begins);
-    pick_until_decided();
-    take_probes(*orderer_);
-    if (updater_ != nullptr) take_probes(*updater_);
+    pick_until_decided(item);
+    take_probes(item, *orderer_);
+    if (updater_ != nullptr) take_probes(item, *updater_);
     call_all(&riffle_strategy_functions::item_ends);
     ++books_.state.items_seen;
   }
-  return books_.end();
+  books_.current = nullptr;
+  item.graph.sort_answers();
+  return item;
 }
 
 void Engine::record(const ItemRecord& item) {
@@ -62,9 +76,9 @@ void Engine::adopt_calibration() {
   ++books_.state.estimates_version;
 }
 
-void Engine::pick_until_decided() {
+void Engine::pick_until_decided(ItemState& item) {
   const bool updater_picks = updater_ != nullptr && updater_->hooks.pick != nullptr;
-  while (!books_.graph.decided()) {
+  while (!item.graph.decided()) {
     Strategist* picker = updater_;
     int filter = updater_picks ? picker->plugin.call(picker->hooks.pick) : RIFFLE_NONE;
     if (filter == RIFFLE_NONE) {
@@ -72,38 +86,38 @@ void Engine::pick_until_decided() {
       filter = picker->plugin.call(picker->hooks.pick);
     }
     picker->require_filter(filter, "picked");
-    if (!books_.graph.is_ready(filter)) [[unlikely]] {
+    if (!item.graph.is_ready(filter)) [[unlikely]] {
       picker->plugin.fail(fmt::format(
           "at item {} it picked \"{}\", which {}; pick from run.ready()", books_.state.item,
-          books_.problem.filters[filter].name, books_.graph.why_not_ready(filter)));
+          books_.problem.filters[filter].name, item.graph.why_not_ready(filter)));
     }
-    evaluate(filter, RIFFLE_FOR_ANSWER, picker->plugin.index());
+    evaluate(item, filter, RIFFLE_FOR_ANSWER, picker->plugin.index());
   }
 }
 
-void Engine::take_probes(Strategist& asker) {
+void Engine::take_probes(ItemState& item, Strategist& asker) {
   if (asker.hooks.probe == nullptr) return;
   for (int filter = 0; (filter = asker.plugin.call(asker.hooks.probe)) != RIFFLE_NONE;) {
     asker.require_filter(filter, "probed");
-    if (books_.graph.outcome(filter) != RIFFLE_PENDING) {
+    if (item.graph.outcome(filter) != RIFFLE_PENDING) {
       asker.plugin.fail(fmt::format("at item {} it probed \"{}\", which {}; see run.is_pending()",
                                     books_.state.item, books_.problem.filters[filter].name,
-                                    books_.graph.why_not_ready(filter)));
+                                    item.graph.why_not_ready(filter)));
     }
-    evaluate_after_guards(filter, RIFFLE_FOR_PROBE, asker.plugin.index());
+    evaluate_after_guards(item, filter, RIFFLE_FOR_PROBE, asker.plugin.index());
   }
 }
 
-void Engine::evaluate_after_guards(int filter, std::uint8_t purpose, int plugin) {
-  const auto pending = [&] { return books_.graph.outcome(filter) == RIFFLE_PENDING; };
+void Engine::evaluate_after_guards(ItemState& item, int filter, std::uint8_t purpose, int plugin) {
+  const auto pending = [&] { return item.graph.outcome(filter) == RIFFLE_PENDING; };
   for (const int guard : books_.problem.guards_of[filter]) {
-    if (pending()) evaluate_after_guards(guard, purpose, plugin);
+    if (pending()) evaluate_after_guards(item, guard, purpose, plugin);
   }
-  if (pending()) evaluate(filter, purpose, plugin);
+  if (pending()) evaluate(item, filter, purpose, plugin);
 }
 
-void Engine::evaluate(int filter, std::uint8_t purpose, int plugin) {
-  const riffle_evaluation& evaluation = books_.evaluate(filter, purpose, plugin);
+void Engine::evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin) {
+  const riffle_evaluation& evaluation = books_.evaluate(item, filter, purpose, plugin);
   if (purpose == RIFFLE_FOR_CALIBRATION) return;
   for (Strategist* listener : outcome_listeners_) {
     listener->plugin.call(listener->hooks.outcome_arrives, &evaluation);

@@ -17,10 +17,12 @@ class Engine {
   void add_strategist(Instance& plugin, const std::vector<int>& visible_columns);
 
   void start();
-  void answer(const riffle_item& item) { record(decide(item)); }
-  /// The two halves of answer(). Under [overload] items are decided in the shedder's order, and
-  /// recorded in arrival order. The views last until the next item is decided.
-  ItemRecord decide(const riffle_item& item);
+  /// From now on every filter is evaluated on every item, as in calibration, and no strategy is
+  /// asked.
+  void evaluate_everything() { exhaustive_ = true; }
+  /// What it returns lasts until the next call.
+  ItemState& decide(const riffle_item& arrival);
+  /// In arrival order, whatever the order in which the items were decided.
   void record(const ItemRecord& item);
   bool calibrating() const { return ledger_.items() < books_.state.calibration_items; }
   /// After the last item.
@@ -37,17 +39,20 @@ class Engine {
 
   void call_all(Hook hook);
   void adopt_calibration();
-  void pick_until_decided();
-  void take_probes(Strategist& asker);
-  void evaluate_after_guards(int filter, std::uint8_t purpose, int plugin);
-  void evaluate(int filter, std::uint8_t purpose, int plugin);
+  void pick_until_decided(ItemState& item);
+  void take_probes(ItemState& item, Strategist& asker);
+  void evaluate_after_guards(ItemState& item, int filter, std::uint8_t purpose, int plugin);
+  void evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin);
 
   Books& books_;
   Ledger ledger_;
+  WholeGraph whole_graph_;
+  ItemState item_;
   std::deque<Strategist> strategists_;
   std::vector<Strategist*> outcome_listeners_;
   Strategist* orderer_ = nullptr;
   Strategist* updater_ = nullptr;
+  bool exhaustive_ = false;
   bool strategy_began_ = false;
 };
 

@@ -15,20 +15,16 @@ Evaluator::Evaluator(const Problem& problem, const Stream& stream, Channel& chan
       features_(stream.own_features()),
       filters_(stream.own_filters()) {}
 
-Evaluator::Work Evaluator::bound_to(Instance& plugin) {
-  Work work;
-  work.plugin = &plugin;
-  work.functions = plugin.functions<riffle_filter_functions>();
-  return work;
-}
-
 void Evaluator::add_feature(Instance& plugin) {
-  if (features_.emplace_back(bound_to(plugin)).functions.compute == nullptr) {
+  features_.push_back({&plugin, plugin.functions<riffle_filter_functions>()});
+  if (features_.back().functions.compute == nullptr) {
     plugin.refuse("it only passes or fails an item, and gives no value; move it to [filters]");
   }
 }
 
-void Evaluator::add_filter(Instance& plugin) { filters_.push_back(bound_to(plugin)); }
+void Evaluator::add_filter(Instance& plugin) {
+  filters_.push_back({&plugin, plugin.functions<riffle_filter_functions>()});
+}
 
 void Evaluator::start() {
   for (const auto* group : {&features_, &filters_}) {
@@ -38,49 +34,49 @@ void Evaluator::start() {
   }
 }
 
-Evaluator::Charge Evaluator::feature(int index) {
-  Work& work = features_[index];
-  if (work.done_for != item_.index) run(work, problem_.features[index], index, true);
-  return work.charge;
+Charge Evaluator::feature(ItemState& item, int index) {
+  ItemState::FilterResult& known = item.features[index];
+  if (!item.has(known)) known = {item.raw.index, run(item, index, true)};
+  return known.charge;
 }
 
-Evaluator::Charge Evaluator::filter(int index) {
-  Work& work = filters_[index];
-  if (work.done_for == item_.index) return work.charge;
+Charge Evaluator::filter(ItemState& item, int index) {
+  ItemState::FilterResult& known = item.filters[index];
+  if (item.has(known)) return known.charge;
   const Filter& spec = problem_.filters[index];
-  bool inputs_sound = true;
-  for (const int needed : spec.features) inputs_sound &= feature(needed).outcome != RIFFLE_ERROR;
-  if (inputs_sound) {
-    run(work, spec, index, false);
-  } else {
-    work.done_for = item_.index;
-    work.charge = {RIFFLE_ERROR, spec.stated_cost.value_or(0)};
-  }
-  return work.charge;
+  bool sound = true;
+  for (const int needed : spec.features) sound &= feature(item, needed).outcome != RIFFLE_ERROR;
+  known = {item.raw.index,
+           sound ? run(item, index, false) : Charge{RIFFLE_ERROR, spec.stated_cost.value_or(0)}};
+  return known.charge;
 }
 
-void Evaluator::run(Work& work, const Chargeable& spec, int index, bool is_feature) {
+Charge Evaluator::run(ItemState& item, int index, bool is_feature) {
+  Work& work = is_feature ? features_[index] : filters_[index];
+  const Chargeable& spec = is_feature ? problem_.features[index] : problem_.filters[index];
+  subject_ = &item;
   riffle_result result{};
   result.size = sizeof result;
   const bool cost_is_given = spec.stated_cost || spec.cost_column != RIFFLE_NONE;
   Instance& plugin = work.plugin != nullptr ? *work.plugin : stream_.workload();
   const Clock::time_point started = cost_is_given ? Clock::time_point() : Clock::now();
   if (work.plugin != nullptr) {
-    plugin.call(is_feature ? work.functions.compute : work.functions.evaluate, &item_, &result);
+    plugin.call(is_feature ? work.functions.compute : work.functions.evaluate, &item.raw, &result);
   } else {
     plugin.call(is_feature ? stream_.functions().compute : stream_.functions().evaluate, index,
-                &item_, &result);
+                &item.raw, &result);
   }
+  subject_ = nullptr;
 
   double cost = result.cost;
   if (cost_is_given) {
-    cost = spec.stated_cost ? *spec.stated_cost : column_cost(spec);
+    cost = spec.stated_cost ? *spec.stated_cost : column_cost(spec, item.raw);
   } else if (result.has_cost == 0) {
     cost = std::chrono::duration<double>(Clock::now() - started).count();
     if (!std::exchange(has_measured_, true)) channel_.emit(&Sink::on_measured_cost);
   } else if (!std::isfinite(cost) || cost < 0) {
-    plugin.fail(
-        fmt::format("it reported the cost {} for \"{}\" at item {}", cost, spec.name, item_.index));
+    plugin.fail(fmt::format("it reported the cost {} for \"{}\" at item {}", cost, spec.name,
+                            item.raw.index));
   }
   has_reported_ = has_reported_ || (!cost_is_given && result.has_cost != 0);
   if (result.outcome < RIFFLE_FALSE || result.outcome > RIFFLE_ERROR) {
@@ -89,20 +85,20 @@ void Evaluator::run(Work& work, const Chargeable& spec, int index, bool is_featu
   }
   if (result.outcome == RIFFLE_ERROR && result.message != nullptr &&
       !std::exchange(work.warned, true)) {
-    channel_.warn(fmt::format("\"{}\" had its first error at item {}: {}", spec.name, item_.index,
-                              result.message));
+    channel_.warn(fmt::format("\"{}\" had its first error at item {}: {}", spec.name,
+                              item.raw.index, result.message));
   }
   if (is_feature) {
-    work.value = result.value;
-    work.bytes = Value(result.value).text();
-    work.value.data = work.bytes.data();
+    ItemState::FeatureResult& kept = item.features[index];
+    kept.value = result.value;
+    kept.bytes = Value(result.value).text();
+    kept.value.data = kept.bytes.data();
   }
-  work.done_for = item_.index;
-  work.charge = {static_cast<std::uint8_t>(result.outcome), cost};
+  return {static_cast<std::uint8_t>(result.outcome), cost};
 }
 
-double Evaluator::column_cost(const Chargeable& spec) const {
-  const Value cell(stream_.columns().read(spec.cost_column, item_));
+double Evaluator::column_cost(const Chargeable& spec, const riffle_item& item) const {
+  const Value cell(stream_.columns().read(spec.cost_column, item));
   const std::optional<double> cost = cell.number();
   if (cost && std::isfinite(*cost) && *cost >= 0) return *cost;
   const std::string shown = cost ? fmt::format("{}", *cost) : fmt::format("\"{}\"", cell.text());
@@ -110,7 +106,7 @@ double Evaluator::column_cost(const Chargeable& spec) const {
                    fmt::format("\"{}\" takes its cost from column \"{}\", which is {} at item {}; "
                                "every cost must be a finite number of at least 0",
                                spec.name, stream_.columns().names()[spec.cost_column],
-                               cell.missing() ? "empty" : shown, item_.index));
+                               cell.missing() ? "empty" : shown, item.index));
 }
 
 }  // namespace riffle::host

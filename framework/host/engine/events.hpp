@@ -42,12 +42,12 @@ struct Tally {
   std::int64_t evaluations() const {
     return evaluations_for[0] + evaluations_for[1] + evaluations_for[2];
   }
+  std::int64_t probes() const { return evaluations_for[RIFFLE_FOR_PROBE]; }
 };
 
-struct Window {
+struct Window : Tally {
   std::int64_t start = 0;
   std::int64_t stop = 0;
-  Tally tally;
   double seconds = 0;
   // For each filter: the estimates at the window's end, and the outcomes within it.
   std::vector<double> selectivity;

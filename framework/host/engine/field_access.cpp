@@ -3,8 +3,8 @@
 namespace riffle::host {
 
 FieldAccess::FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
-                         const Evaluator& evaluator)
-    : plugin_(plugin), columns_(columns), evaluator_(evaluator), allowed_(std::move(allowed)) {
+                         ItemState* const& item)
+    : plugin_(plugin), columns_(columns), item_(item), allowed_(std::move(allowed)) {
   for (const int column : allowed_) names_.push_back(columns.names()[column].c_str());
   service_.size = sizeof service_;
   service_.context = this;
@@ -58,11 +58,11 @@ int FieldAccess::find(const std::string& name) {
 
 riffle_value FieldAccess::read(int field) const {
   const auto columns = std::ssize(allowed_);
-  if (field < 0 || field >= columns + std::ssize(features_) || evaluator_.item().batch == nullptr) {
+  if (field < 0 || field >= columns + std::ssize(features_) || item_ == nullptr) {
     throw std::invalid_argument("it read a field that it did not find, or outside an item");
   }
-  if (field >= columns) return evaluator_.feature_value(features_[field - columns]);
-  return columns_.readable(allowed_[field]) ? columns_.read(allowed_[field], evaluator_.item())
+  if (field >= columns) return item_->features[features_[field - columns]].value;
+  return columns_.readable(allowed_[field]) ? columns_.read(allowed_[field], item_->raw)
                                             : riffle_value{};
 }
 

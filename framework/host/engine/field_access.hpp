@@ -1,17 +1,18 @@
-// The fields service: what one plugin may read of the current item.
+// The fields service: what one plugin may read of an item.
 #pragma once
 
 #include <vector>
 
-#include "engine/evaluator.hpp"
+#include "engine/item_state.hpp"
+#include "engine/stream.hpp"
 
 namespace riffle::host {
 
 class FieldAccess {
  public:
-  /// Offers the plugin these columns.
+  /// Offers the plugin these columns, of the item that `item` points to when it reads.
   FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
-              const Evaluator& evaluator);
+              ItemState* const& item);
   FieldAccess(const FieldAccess&) = delete;
   FieldAccess& operator=(const FieldAccess&) = delete;
   ~FieldAccess() = default;
@@ -25,7 +26,7 @@ class FieldAccess {
 
   Instance& plugin_;
   const Columns& columns_;
-  const Evaluator& evaluator_;
+  ItemState* const& item_;
   std::vector<int> allowed_;
   std::vector<const char*> names_;
   std::span<const Chargeable> findable_features_;

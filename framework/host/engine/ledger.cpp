@@ -19,7 +19,7 @@ void Ledger::start(int orderer) {
 }
 
 void Ledger::add(const ItemRecord& item) {
-  for (Tally* tally : {&window_.tally, &total_}) {
+  for (Tally* tally : {static_cast<Tally*>(&window_), &total_}) {
     tally->cost += item.cost;
     tally->matches += std::ssize(item.matches);
     tally->query_errors += std::ssize(item.errors);
@@ -55,7 +55,7 @@ void Ledger::close_window(bool partial) {
 
   window_began_ = now;
   window_.start = window_.stop;
-  window_.tally = {};
+  static_cast<Tally&>(window_) = {};
   std::ranges::fill(window_.observations, 0);
   std::ranges::fill(window_.passes, 0);
 }

@@ -4,39 +4,39 @@
 
 namespace riffle::host {
 
-ResidualGraph::ResidualGraph(const Problem& problem)
-    : problem_(problem),
-      whole_(whole_graph(problem)),
-      counts_(problem, std::ranges::max(whole_.open_edges)),
-      losses_(problem.queries.size() + 1),
-      applies_(problem.queries.size()) {
-  matches_.reserve(problem.queries.size());
-  errors_.reserve(problem.queries.size());
-  reset();
-}
-
-ResidualGraph::Arrays ResidualGraph::whole_graph(const Problem& problem) {
-  Arrays whole;
-  whole.outcome.assign(problem.filters.size(), RIFFLE_PENDING);
-  whole.answer.assign(problem.queries.size(), RIFFLE_PENDING);
-  whole.tainted.assign(problem.queries.size(), 0);
+WholeGraph::Arrays::Arrays(const Problem& problem)
+    : outcome(problem.filters.size(), RIFFLE_PENDING),
+      open_queries(problem.filters.size() + EdgeCounts::kLanes),
+      open_edges(open_queries.size()),
+      answer(problem.queries.size(), RIFFLE_PENDING),
+      tainted(problem.queries.size()) {
   for (int query = 0; query < problem.query_count(); ++query) {
-    whole.pending_filters.push_back(std::ssize(problem.filters_of[query]));
+    pending_filters.push_back(std::ssize(problem.filters_of[query]));
   }
-  whole.open_queries.resize(problem.filters.size() + EdgeCounts::kLanes);
-  whole.open_edges.resize(whole.open_queries.size());
   for (int filter = 0; filter < problem.filter_count(); ++filter) {
     for (const int query : problem.queries_of[filter]) {
-      ++whole.open_queries[filter];
-      whole.open_edges[filter] += whole.pending_filters[query];
+      ++open_queries[filter];
+      open_edges[filter] += pending_filters[query];
     }
-    whole.unmet_guards.push_back(std::ssize(problem.guards_of[filter]));
+    unmet_guards.push_back(std::ssize(problem.guards_of[filter]));
   }
-  return whole;
+}
+
+WholeGraph::WholeGraph(const Problem& problem)
+    : problem(problem),
+      arrays(problem),
+      counts(problem, std::ranges::max(arrays.open_edges)),
+      losses(problem.queries.size() + 1),
+      applies(problem.queries.size()) {}
+
+ResidualGraph::ResidualGraph(WholeGraph& whole)
+    : problem_(whole.problem), whole_(whole), now_(whole.arrays) {
+  matches_.reserve(problem_.queries.size());
+  errors_.reserve(problem_.queries.size());
 }
 
 void ResidualGraph::reset() {
-  now_ = whole_;
+  now_ = whole_.arrays;
   open_count_ = problem_.query_count();
   matches_.clear();
   errors_.clear();
@@ -44,15 +44,15 @@ void ResidualGraph::reset() {
 
 void ResidualGraph::reset(std::span<const std::int32_t> applicable) {
   reset();
-  std::ranges::fill(applies_, 0);
-  for (const int query : applicable) applies_[query] = 1;
+  std::ranges::fill(whole_.applies, 0);
+  for (const int query : applicable) whole_.applies[query] = 1;
   std::size_t others = 0;
   for (int query = 0; query < problem_.query_count(); ++query) {
-    if (applies_[query] == 0) losses_[others++].query = query;
+    if (whole_.applies[query] == 0) whole_.losses[others++].query = query;
   }
-  close(std::span(losses_).first(others), RIFFLE_BLOCKED);
+  close(std::span(whole_.losses).first(others), RIFFLE_BLOCKED);
   for (int filter = 0; filter < problem_.filter_count(); ++filter) {
-    if (now_.open_queries[filter] > 0 || whole_.open_queries[filter] == 0) continue;
+    if (now_.open_queries[filter] > 0 || whole_.arrays.open_queries[filter] == 0) continue;
     now_.outcome[filter] = RIFFLE_BLOCKED;
     block_dependents(filter);
   }
@@ -73,14 +73,14 @@ void ResidualGraph::apply(int filter, std::uint8_t outcome) {
 }
 
 std::span<EdgeLoss> ResidualGraph::open_queries_of(int filter) {
-  EdgeLoss* end = losses_.data();
+  EdgeLoss* end = whole_.losses.data();
   const std::uint8_t* answer = now_.answer.data();
   for (const int query : problem_.queries_of[filter]) {
     // No branch: whether a query is open is as good as random.
     end->query = query;
     end += answer[query] == RIFFLE_PENDING ? 1 : 0;
   }
-  return {losses_.data(), end};
+  return {whole_.losses.data(), end};
 }
 
 void ResidualGraph::close(std::span<EdgeLoss> queries, std::uint8_t answer) {
@@ -92,7 +92,7 @@ void ResidualGraph::close(std::span<EdgeLoss> queries, std::uint8_t answer) {
     answers[loss.query] = answer;
   }
   open_count_ -= static_cast<int>(queries.size());
-  counts_.subtract(queries, now_.open_queries.data(), now_.open_edges.data());
+  whole_.counts.subtract(queries, now_.open_queries.data(), now_.open_edges.data());
 }
 
 void ResidualGraph::remove_edges(int filter, bool taint) {
@@ -108,7 +108,7 @@ void ResidualGraph::remove_edges(int filter, bool taint) {
     (error ? errors_ : matches_).push_back(query);
     --open_count_;
   }
-  counts_.subtract(queries, now_.open_queries.data(), now_.open_edges.data());
+  whole_.counts.subtract(queries, now_.open_queries.data(), now_.open_edges.data());
 }
 
 void ResidualGraph::block_dependents(int filter) {

@@ -1,4 +1,4 @@
-// What is left to decide for the current item, kept current as outcomes arrive.
+// What is left to decide for one item, kept current as outcomes arrive.
 #pragma once
 
 #include <cstdint>
@@ -9,9 +9,33 @@
 
 namespace riffle::host {
 
+/// The graph before any outcome, which all items share.
+struct WholeGraph {
+  struct Arrays {
+    explicit Arrays(const Problem& problem);
+
+    std::vector<std::uint8_t> outcome;
+    std::vector<std::int32_t> open_queries;
+    std::vector<std::int32_t> open_edges;
+    std::vector<std::int32_t> unmet_guards;
+    std::vector<std::uint8_t> answer;
+    std::vector<std::uint8_t> tainted;  ///< the query has a filter that ended in error
+    std::vector<std::int32_t> pending_filters;
+  };
+
+  explicit WholeGraph(const Problem& problem);
+
+  const Problem& problem;
+  const Arrays arrays;
+  const EdgeCounts counts;
+  // Scratch space, which holds nothing from one call to the next.
+  std::vector<EdgeLoss> losses;
+  std::vector<std::uint8_t> applies;
+};
+
 class ResidualGraph {
  public:
-  explicit ResidualGraph(const Problem& problem);
+  explicit ResidualGraph(WholeGraph& whole);
 
   /// Starts an item to which every query applies.
   void reset();
@@ -37,17 +61,6 @@ class ResidualGraph {
   void expose(riffle_state& state) const;
 
  private:
-  struct Arrays {
-    std::vector<std::uint8_t> outcome;
-    std::vector<std::int32_t> open_queries;
-    std::vector<std::int32_t> open_edges;
-    std::vector<std::int32_t> unmet_guards;
-    std::vector<std::uint8_t> answer;
-    std::vector<std::uint8_t> tainted;  ///< the query has a filter that ended in error
-    std::vector<std::int32_t> pending_filters;
-  };
-
-  static Arrays whole_graph(const Problem& problem);
   /// The filter's open queries, in scratch space.
   std::span<EdgeLoss> open_queries_of(int filter);
   void close(std::span<EdgeLoss> queries, std::uint8_t answer);
@@ -55,12 +68,9 @@ class ResidualGraph {
   void block_dependents(int filter);
 
   const Problem& problem_;
-  Arrays whole_;
-  Arrays now_;
-  EdgeCounts counts_;
-  std::vector<EdgeLoss> losses_;
+  WholeGraph& whole_;
+  WholeGraph::Arrays now_;
   int open_count_ = 0;
-  std::vector<std::uint8_t> applies_;
   std::vector<std::int32_t> matches_;
   std::vector<std::int32_t> errors_;
 };

@@ -17,7 +17,7 @@ Strategist::Strategist(Instance& plugin, Books& books, const std::vector<int>& v
       hooks(plugin.role() == RIFFLE_SHEDDER ? riffle_strategy_functions{}
                                             : plugin.functions<riffle_strategy_functions>()),
       books_(books),
-      fields_(plugin, books.stream.columns(), visible_columns, books.evaluator) {
+      fields_(plugin, books.stream.columns(), visible_columns, books.current) {
   offer_strategy_service();
   if (plugin.use().plugin->is_oracle()) offer_oracle_service();
   plugin.create();
@@ -74,18 +74,16 @@ void Strategist::offer_oracle_service() {
   oracle_.true_selectivity = [](void* context, std::int32_t filter) {
     return serve(context, [&](Strategist& self) {
       self.require_filter(filter, "asked about");
-      self.require_item();
+      const ItemState& item = self.require_item();
       const Stream& stream = self.books_.stream;
       if (!stream.knows_truth() || filter >= stream.own_filters()) return kUnknown;
-      return stream.workload().call(stream.functions().true_selectivity, filter,
-                                    &self.books_.evaluator.item());
+      return stream.workload().call(stream.functions().true_selectivity, filter, &item.raw);
     });
   };
   oracle_.peek = [](void* context, std::int32_t filter, double* own_cost) {
     return serve(context, [&](Strategist& self) -> std::int32_t {
       self.require_filter(filter, "peeked at");
-      self.require_item();
-      return self.peek(filter, *own_cost);
+      return self.peek(self.require_item(), filter, *own_cost);
     });
   };
   plugin.offer(RIFFLE_ORACLE_SERVICE, &oracle_);
@@ -126,9 +124,9 @@ void Strategist::require_updater() const {
   if (plugin.role() != RIFFLE_UPDATER) plugin.fail("only the updater may revise the estimates");
 }
 
-void Strategist::require_item() const {
-  if (books_.evaluator.item().batch == nullptr)
-    plugin.fail("an oracle can ask only during an item");
+ItemState& Strategist::require_item() const {
+  if (books_.current == nullptr) plugin.fail("an oracle can ask only during an item");
+  return *books_.current;
 }
 
 void Strategist::check_estimate(const char* what, int filter, double value, double max) const {
@@ -156,15 +154,15 @@ void Strategist::set_feature_cost(int feature, double value) {
   ++books_.state.estimates_version;
 }
 
-std::uint8_t Strategist::peek(int filter, double& own_cost) {
+std::uint8_t Strategist::peek(ItemState& item, int filter, double& own_cost) {
   own_cost = 0;
-  if (books_.graph.outcome(filter) == RIFFLE_BLOCKED) return RIFFLE_BLOCKED;
+  if (item.graph.outcome(filter) == RIFFLE_BLOCKED) return RIFFLE_BLOCKED;
   for (const int guard : books_.problem.guards_of[filter]) {
-    if (books_.evaluator.has_run(filter)) break;  // Its guards were true, then.
+    if (item.has(item.filters[filter])) break;  // Its guards were true, then.
     double ignored = 0;
-    if (peek(guard, ignored) != RIFFLE_TRUE) return RIFFLE_BLOCKED;
+    if (peek(item, guard, ignored) != RIFFLE_TRUE) return RIFFLE_BLOCKED;
   }
-  const Evaluator::Charge charge = books_.evaluator.filter(filter);
+  const Charge charge = books_.evaluator.filter(item, filter);
   own_cost = charge.cost;
   return charge.outcome;
 }

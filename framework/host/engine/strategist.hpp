@@ -38,8 +38,8 @@ class Strategist {
   void check_estimate(const char* what, int filter, double value, double max) const;
   void require_within(const char* what, const Chargeable& of, double value, double max) const;
   void set_feature_cost(int feature, double value);
-  void require_item() const;
-  std::uint8_t peek(int filter, double& own_cost);
+  ItemState& require_item() const;
+  std::uint8_t peek(ItemState& item, int filter, double& own_cost);
 
   Books& books_;
   FieldAccess fields_;

@@ -1,37 +1,47 @@
-// Feeds a stream's items to the engine.
+// The one loop that walks a stream. A schedule says which of the items that have arrived is next.
 #pragma once
 
 #include <atomic>
-#include <chrono>
-#include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "engine/engine.hpp"
 
 namespace riffle::host {
 
-enum class Ending { Complete, Interrupted };
-
-/// Tells the sinks to flush, commit and redraw, about ten times a second.
-class Pacer {
+/// By itself it takes each item as it arrives, and enters it in the ledger.
+class Schedule {
  public:
-  explicit Pacer(Channel& channel) : channel_(channel) {}
+  explicit Schedule(Engine& engine) : engine_(engine) {}
+  Schedule(const Schedule&) = delete;
+  Schedule& operator=(const Schedule&) = delete;
+  virtual ~Schedule() = default;
 
-  void pause() {
-    channel_.emit(&Sink::on_pause);
-    last_ = std::chrono::steady_clock::now();
+  /// An item arrives, while next() has none. If it is refused, it is offered again after next().
+  virtual bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) {
+    arrived_ = batch->item(row);
+    return true;
   }
-  void pause_if_due() {
-    if (std::chrono::steady_clock::now() - last_ > std::chrono::milliseconds(100)) pause();
-  }
+  /// The workload ended a window after the items so far.
+  virtual void end_window(bool /*warmup*/) {}
+  /// The item to decide now, if there is one. With `last`, no more will arrive.
+  virtual std::optional<riffle_item> next(bool /*last*/) { return std::exchange(arrived_, {}); }
+  virtual void decided(ItemState& item) { engine_.record(item.record()); }
+  /// One of these two ends the loop: the second when an exception does.
+  virtual void finish() {}
+  virtual void abandon() {}
+
+ protected:
+  Engine& engine_;
 
  private:
-  Channel& channel_;
-  std::chrono::steady_clock::time_point last_;
+  std::optional<riffle_item> arrived_;
 };
 
-/// Answers the items as they arrive, until the stream ends, `limit` is reached or `stop` is set.
-Ending answer_in_order(Stream& stream, Engine& engine, std::optional<std::int64_t> limit,
-                       const std::atomic<bool>& stop);
+enum class Ending { Complete, Interrupted };
+
+/// Until the stream ends, `limit` items have arrived or `stop` is set.
+Ending walk_stream(Stream& stream, Engine& engine, Schedule& schedule,
+                   std::optional<std::int64_t> limit, const std::atomic<bool>& stop);
 
 }  // namespace riffle::host

@@ -97,12 +97,11 @@ bool WindowCutter::offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t r
   return true;
 }
 
-void WindowCutter::mark(std::int32_t status) {
-  if (status != RIFFLE_END_OF_WINDOW && status != RIFFLE_END_OF_WARMUP) return;
+void WindowCutter::mark(bool warmup) {
   // The experiment's own windows and warm-up come before the workload's.
   if (settings_.duration || !settings_.sizes.empty() || backlog_.warmup) return;
   ended_ = true;
-  backlog_.warmup = status == RIFFLE_END_OF_WARMUP;
+  backlog_.warmup = warmup;
 }
 
 Backlog WindowCutter::take() {

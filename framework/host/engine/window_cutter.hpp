@@ -29,8 +29,8 @@ class WindowCutter {
 
   /// Takes the next item, unless it belongs to a later window; then this one is ready.
   bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row);
-  /// What the workload returned in place of rows.
-  void mark(std::int32_t status);
+  /// The workload ended a window.
+  void mark(bool warmup);
   /// An item that is answered outside any window.
   void skip() { ++backlog_.start; }
 

@@ -11,17 +11,14 @@ constexpr std::chrono::seconds kCommitInterval{2};
 
 }  // namespace
 
-LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run,
-                     const std::map<std::string, std::string>& attributes)
+LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run)
     : run_(run),
       file_(path, run.experiment().compression),
-      windows_(file_, run.problem().filters.size()),
-      decisions_(file_) {
+      windows_(window_table(file_, run.problem().filters.size())),
+      decisions_(decision_table(file_)) {
   write_run_header(file_, run);
-  for (const auto& [name, value] : attributes) file_.set(name, value);
-  if (run.experiment().full_log)
-    items_.emplace(file_, run.engine().books().stream.selects_queries());
-  if (run.experiment().overload) deadlines_.emplace(file_);
+  if (run.experiment().full_log) items_.emplace(file_, run.stream().selects_queries());
+  if (run.experiment().overload) deadlines_.emplace(deadline_table(file_));
   commit();
 }
 
@@ -32,7 +29,8 @@ void LogWriter::on_item(const ItemRecord& item) {
 }
 
 void LogWriter::on_deadline(const DeadlineWindow& window, std::span<const ItemRecord> made) {
-  if (deadlines_) deadlines_->add(window);
+  if (window.wall_clock) deadlines_->mark_costs_measured();
+  deadlines_->add(window);
   if (!items_) return;
   for (const ItemRecord& item : made) items_->add_evaluations(item);
 }
@@ -54,7 +52,7 @@ void LogWriter::on_row(int table, std::int64_t item, std::span<const double> val
 void LogWriter::on_measured_cost() {
   windows_.mark_costs_measured();
   if (items_) items_->mark_costs_measured();
-  if (deadlines_) deadlines_->mark_times_measured();
+  if (deadlines_) deadlines_->mark_costs_measured();
 }
 
 void LogWriter::on_pause() {

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <optional>
 
-#include "run/deadline_table.hpp"
 #include "run/prepared_run.hpp"
 #include "run/run_tables.hpp"
 
@@ -13,9 +11,8 @@ namespace riffle::host {
 
 class LogWriter : public Sink {
  public:
-  /// Fails if the file exists. `attributes` are added at the root.
-  LogWriter(const std::filesystem::path& path, const PreparedRun& run,
-            const std::map<std::string, std::string>& attributes = {});
+  /// Fails if the file exists.
+  LogWriter(const std::filesystem::path& path, const PreparedRun& run);
 
   void on_item(const ItemRecord& item) override;
   void on_deadline(const DeadlineWindow& window, std::span<const ItemRecord> made) override;
@@ -35,10 +32,10 @@ class LogWriter : public Sink {
 
   const PreparedRun& run_;
   TableFile file_;
-  WindowTable windows_;
-  DecisionTable decisions_;
+  RowTable<Window> windows_;
+  RowTable<Decision> decisions_;
   std::optional<ItemTables> items_;
-  std::optional<DeadlineTable> deadlines_;
+  std::optional<RowTable<DeadlineWindow>> deadlines_;
   std::vector<std::optional<DeclaredTable>> declared_;
   std::int64_t items_logged_ = 0;
   std::int64_t items_committed_ = 0;

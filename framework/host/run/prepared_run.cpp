@@ -92,7 +92,7 @@ void PreparedRun::prepare() {
     engine_->add_strategist(add_plugin(monitor), visible);
   if (experiment_.updater) engine_->add_strategist(add_plugin(*experiment_.updater), visible);
   if (experiment_.overload) {
-    overload_.emplace(*experiment_.overload, *stream_, *books_, *engine_, visible,
+    overload_.emplace(*experiment_.overload, *books_, *engine_, visible,
                       experiment_.shedder ? &add_plugin(*experiment_.shedder) : nullptr);
   }
 }
@@ -106,7 +106,7 @@ std::vector<std::int32_t> PreparedRun::open_filter(Instance& plugin,
   std::vector<int> every_column(stream_->columns().count());
   std::iota(every_column.begin(), every_column.end(), 0);
   return filter_fields_
-      .emplace_back(plugin, stream_->columns(), std::move(every_column), *evaluator_)
+      .emplace_back(plugin, stream_->columns(), std::move(every_column), evaluator_->subject())
       .open_filter(features);
 }
 
@@ -183,8 +183,9 @@ Ending PreparedRun::execute(std::vector<Sink*> sinks, const std::atomic<bool>& s
   Ending ending = Ending::Complete;
   try {
     engine_->start();
-    ending = overload_ ? overload_->run(experiment_.limit, stop)
-                       : answer_in_order(*stream_, *engine_, experiment_.limit, stop);
+    Schedule in_arrival_order(*engine_);
+    ending = walk_stream(*stream_, *engine_, overload_ ? *overload_ : in_arrival_order,
+                         experiment_.limit, stop);
     engine_->finish();
   } catch (...) {
     engine_->close();

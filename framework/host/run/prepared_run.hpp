@@ -4,8 +4,7 @@
 #include <deque>
 #include <optional>
 
-#include "engine/overload_loop.hpp"
-#include "engine/stream_loop.hpp"
+#include "engine/overload_schedule.hpp"
 #include "experiment/experiment.hpp"
 
 namespace riffle::host {
@@ -25,9 +24,11 @@ class PreparedRun {
   const Problem& problem() const { return problem_; }
   const Engine& engine() const { return *engine_; }
   /// Empty without [overload].
-  const std::optional<OverloadLoop>& overload() const { return overload_; }
-  /// For a caller that takes the items itself, in place of execute().
+  const std::optional<OverloadSchedule>& overload() const { return overload_; }
+  const Stream& stream() const { return *stream_; }
+  /// These two are for a caller that walks the stream by its own schedule, in place of execute().
   Stream& stream() { return *stream_; }
+  Engine& engine() { return *engine_; }
   /// The rows of /plugins: the workload, features, filters, orderer, monitors, updater and shedder.
   const std::deque<Instance>& plugins() const { return plugins_; }
   /// Sorted, each once.
@@ -53,7 +54,7 @@ class PreparedRun {
   std::deque<FieldAccess> filter_fields_;
   std::optional<Books> books_;
   std::optional<Engine> engine_;
-  std::optional<OverloadLoop> overload_;
+  std::optional<OverloadSchedule> overload_;
 };
 
 }  // namespace riffle::host

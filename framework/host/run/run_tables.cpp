@@ -82,85 +82,94 @@ void ItemTables::mark_costs_measured() const {
   cost_.mark_measured();
 }
 
-WindowTable::WindowTable(TableFile& file, std::size_t filters)
-    : table_(file.add_table("/windows", "Each window of items; the last may be short",
-                            std::min<std::size_t>(256, kWindowChunkValues / filters))),
-      start_(table_.column<int64_t>({"start", "Its first item"})),
-      stop_(table_.column<int64_t>({"stop", "The item after its last"})),
-      cost_(table_.column<double>({"cost", "The sum of its items' costs", kCostUnit})),
-      cost_for_{
-          &table_.column<double>({"answer_cost", "The part that the answers needed", kCostUnit}),
-          &table_.column<double>({"probe_cost", "The part spent on probes", kCostUnit}),
-          &table_.column<double>({"calibration_cost", "The part spent on calibration", kCostUnit})},
-      orderer_probe_cost_(table_.column<double>(
-          {"orderer_probe_cost", "The orderer's share of probe_cost; the rest is the updater's",
-           kCostUnit})),
-      evaluations_(table_.column<int64_t>({"evaluations", "Evaluations made, for any purpose"})),
-      probes_(table_.column<int64_t>({"probes", "Those that were probes"})),
-      matches_(table_.column<int64_t>({"matches", "Queries satisfied, summed over its items"})),
-      query_errors_(table_.column<int64_t>(
-          {"query_errors", "Queries that ended in error, summed over its items"})),
-      seconds_(
-          table_.column<double>({"seconds", "Wall time, with reading, planning and logging", "s"})),
-      selectivity_(table_.column<double>(
-          {"selectivity", "Each filter's estimated selectivity at its end", "", filters})),
-      filter_cost_(table_.column<double>(
-          {"filter_cost", "Each filter's estimated own cost at its end", kCostUnit, filters})),
-      observations_(table_.column<int32_t>(
-          {"observations", "Each filter's true and false outcomes within it", "", filters})),
-      passes_(table_.column<int32_t>(
-          {"passes", "Each filter's true outcomes within it", "", filters})) {
-  seconds_.mark_measured();
+RowTable<Window> window_table(TableFile& file, std::size_t filters) {
+  RowTable<Window> table(file.add_table("/windows", "Each window of items; the last may be short",
+                                        std::min<std::size_t>(256, kWindowChunkValues / filters)));
+  using W = Window;
+  const auto cost_for = [](int purpose) {
+    return [=](const W& window) { return window.cost_for[purpose]; };
+  };
+  table.column<int64_t>(&W::start, {"start", "Its first item"});
+  table.column<int64_t>(&W::stop, {"stop", "The item after its last"});
+  table.costs(&W::cost, {"cost", "The sum of its items' costs", kCostUnit});
+  table.costs(cost_for(RIFFLE_FOR_ANSWER),
+              {"answer_cost", "The part that the answers needed", kCostUnit});
+  table.costs(cost_for(RIFFLE_FOR_PROBE), {"probe_cost", "The part spent on probes", kCostUnit});
+  table.costs(cost_for(RIFFLE_FOR_CALIBRATION),
+              {"calibration_cost", "The part spent on calibration", kCostUnit});
+  table.costs(&W::orderer_probe_cost,
+              {"orderer_probe_cost", "The orderer's share of probe_cost; the rest is the updater's",
+               kCostUnit});
+  table.column<int64_t>(&W::evaluations, {"evaluations", "Evaluations made, for any purpose"});
+  table.column<int64_t>(&W::probes, {"probes", "Those that were probes"});
+  table.column<int64_t>(&W::matches, {"matches", "Queries satisfied, summed over its items"});
+  table.column<int64_t>(&W::query_errors,
+                        {"query_errors", "Queries that ended in error, summed over its items"});
+  table
+      .column<double>(&W::seconds,
+                      {"seconds", "Wall time, with reading, planning and logging", "s"})
+      .mark_measured();
+  table.column<double>(
+      &W::selectivity,
+      {"selectivity", "Each filter's estimated selectivity at its end", "", filters});
+  table.costs(&W::filter_cost,
+              {"filter_cost", "Each filter's estimated own cost at its end", kCostUnit, filters});
+  table.column<int32_t>(
+      &W::observations,
+      {"observations", "Each filter's true and false outcomes within it", "", filters});
+  table.column<int32_t>(&W::passes,
+                        {"passes", "Each filter's true outcomes within it", "", filters});
+  return table;
 }
 
-void WindowTable::add(const Window& window) {
-  const Tally& tally = window.tally;
-  start_.add(window.start);
-  stop_.add(window.stop);
-  cost_.add(tally.cost);
-  for (std::size_t purpose = 0; purpose < cost_for_.size(); ++purpose)
-    cost_for_[purpose]->add(tally.cost_for[purpose]);
-  orderer_probe_cost_.add(tally.orderer_probe_cost);
-  evaluations_.add(tally.evaluations());
-  probes_.add(tally.evaluations_for[RIFFLE_FOR_PROBE]);
-  matches_.add(tally.matches);
-  query_errors_.add(tally.query_errors);
-  seconds_.add(window.seconds);
-  selectivity_.add(window.selectivity);
-  filter_cost_.add(window.filter_cost);
-  observations_.add(window.observations);
-  passes_.add(window.passes);
-  table_.spill();
+RowTable<Decision> decision_table(TableFile& file) {
+  RowTable<Decision> table(
+      file.add_table("/decisions", "Each signal, estimate update and other decision", kSmallChunk));
+  using D = Decision;
+  using Kind = ShortText<kMaxKindBytes>;
+  table.column<int64_t>(&D::item, {"item", "The item during which it was made"});
+  table.column<int32_t>(&D::plugin, {"plugin", "Who made it: a row of /plugins"});
+  table.column<Kind>([](const D& decision) { return Kind(decision.kind); },
+                     {"kind", "What was decided; an open vocabulary"});
+  table.column<int32_t>(&D::filter, {"filter", "A row of /filters, or -1 for none or all"});
+  table.column<double>(&D::statistic,
+                       {"statistic", "What it rests on; for an update, the old estimate; or NaN"});
+  table.column<double>(&D::threshold,
+                       {"threshold", "What the statistic was compared with, or NaN"});
+  table.column<double>(&D::value, {"value", "The new or proposed estimate, or NaN"});
+  return table;
 }
 
-void WindowTable::mark_costs_measured() const {
-  for (const auto* column : {&cost_, &orderer_probe_cost_, &filter_cost_}) column->mark_measured();
-  for (const auto* column : cost_for_) column->mark_measured();
-}
-
-DecisionTable::DecisionTable(TableFile& file)
-    : table_(file.add_table("/decisions", "Each signal, estimate update and other decision",
-                            kSmallChunk)),
-      item_(table_.column<int64_t>({"item", "The item during which it was made"})),
-      plugin_(table_.column<int32_t>({"plugin", "Who made it: a row of /plugins"})),
-      kind_(table_.column<ShortText<kMaxKindBytes>>(
-          {"kind", "What was decided; an open vocabulary"})),
-      filter_(table_.column<int32_t>({"filter", "A row of /filters, or -1 for none or all"})),
-      statistic_(table_.column<double>(
-          {"statistic", "What it rests on; for an update, the old estimate; or NaN"})),
-      threshold_(
-          table_.column<double>({"threshold", "What the statistic was compared with, or NaN"})),
-      value_(table_.column<double>({"value", "The new or proposed estimate, or NaN"})) {}
-
-void DecisionTable::add(const Decision& decision) {
-  item_.add(decision.item);
-  plugin_.add(decision.plugin);
-  kind_.add(ShortText<kMaxKindBytes>(decision.kind));
-  filter_.add(decision.filter);
-  statistic_.add(decision.statistic);
-  threshold_.add(decision.threshold);
-  value_.add(decision.value);
-  table_.spill();
+RowTable<DeadlineWindow> deadline_table(TableFile& file) {
+  RowTable<DeadlineWindow> table(file.add_table("/deadlines", "Each window under [overload]", 256));
+  using W = DeadlineWindow;
+  table.column<int64_t>(&W::start, {"start", "Its first item"});
+  table.column<int64_t>(&W::stop, {"stop", "The item after its last"});
+  table.column<double>(&W::opens_at, {"opens_at", "Its start on the time column, or NaN", "s"});
+  table.column<uint8_t>(&W::warmup, {"warmup", "1 if it was answered in full, with no deadline"});
+  table.column<uint8_t>(&W::complete, {"complete", "0 if the run ended within it"});
+  table.column<uint8_t>(&W::wall_clock,
+                        {"wall_clock", "1 if its times are real seconds, 0 if costs"});
+  table.column<double>(&W::deadline, {"deadline", "The time allowed", kCostUnit});
+  table.costs(&W::used, {"used", "The time taken", kCostUnit});
+  table.costs(&W::overrun, {"overrun", "How late it was, or 0", kCostUnit});
+  table.costs(&W::cost, {"cost", "The sum of its items' costs", kCostUnit});
+  table.column<double>(&W::shedder_seconds, {"shedder_seconds", "Wall time in the shedder", "s"})
+      .mark_measured();
+  table.column<int64_t>(&W::answered, {"answered", "Items evaluated"});
+  table.column<int64_t>(&W::shed, {"shed", "Items never evaluated"});
+  table.column<int64_t>(&W::positives, {"positives", "Answered items that matched any query"});
+  table.column<double>(&W::planned_items,
+                       {"planned_items", "Items in the shedder's last plan, or NaN"});
+  table.column<double>(
+      &W::planned_time,
+      {"planned_time", "The time that it expected them to take, or NaN", kCostUnit});
+  table.column<double>(&W::recall_estimate,
+                       {"recall_estimate", "The shedder's estimate of its recall, or NaN"});
+  table.column<double>(&W::recall_low, {"recall_low", "The lower end of its 95% interval, or NaN"});
+  table.column<double>(&W::recall_high,
+                       {"recall_high", "The upper end of its 95% interval, or NaN"});
+  return table;
 }
 
 DeclaredTable::DeclaredTable(TableFile& file, const PluginTable& declared)

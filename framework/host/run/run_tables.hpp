@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "engine/events.hpp"
+#include "store/row_table.hpp"
 #include "store/table_file.hpp"
 
 namespace riffle::host {
@@ -46,45 +47,9 @@ class ItemTables {
   std::optional<QueryTable> applicable_;
 };
 
-class WindowTable {
- public:
-  WindowTable(TableFile& file, std::size_t filters);
-  void add(const Window& window);
-  void mark_costs_measured() const;
-
- private:
-  TableWriter& table_;
-  Column<std::int64_t>& start_;
-  Column<std::int64_t>& stop_;
-  Column<double>& cost_;
-  ByPurpose<Column<double>*> cost_for_;
-  Column<double>& orderer_probe_cost_;
-  Column<std::int64_t>& evaluations_;
-  Column<std::int64_t>& probes_;
-  Column<std::int64_t>& matches_;
-  Column<std::int64_t>& query_errors_;
-  Column<double>& seconds_;
-  Column<double>& selectivity_;
-  Column<double>& filter_cost_;
-  Column<std::int32_t>& observations_;
-  Column<std::int32_t>& passes_;
-};
-
-class DecisionTable {
- public:
-  explicit DecisionTable(TableFile& file);
-  void add(const Decision& decision);
-
- private:
-  TableWriter& table_;
-  Column<std::int64_t>& item_;
-  Column<std::int32_t>& plugin_;
-  Column<ShortText<kMaxKindBytes>>& kind_;
-  Column<std::int32_t>& filter_;
-  Column<double>& statistic_;
-  Column<double>& threshold_;
-  Column<double>& value_;
-};
+RowTable<Window> window_table(TableFile& file, std::size_t filters);
+RowTable<Decision> decision_table(TableFile& file);
+RowTable<DeadlineWindow> deadline_table(TableFile& file);
 
 /// Under /metrics or /truth.
 class DeclaredTable {

@@ -12,12 +12,11 @@ h5::Handle open_log(const std::filesystem::path& path) {
     return InputError(path.string() + " " + fault);
   };
   if (!std::filesystem::is_regular_file(path)) throw refusal("is not a file; check the path");
-  h5::initialise();
   h5::Handle file;
   std::optional<std::string> format;
   std::optional<std::int64_t> version;
   try {
-    file = h5::Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    file = h5::open_file(path);
     format = h5::text_attribute(file, "format");
     version = h5::integer_attribute(file, "format_version");
   } catch (const std::runtime_error& error) {

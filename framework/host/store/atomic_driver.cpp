@@ -48,8 +48,8 @@ herr_t attempt(OpenFile& file, Body body) noexcept {
   return report(file.fault.c_str());
 }
 
-H5FD_t* open_file(const char* name, unsigned flags, hid_t /*access*/,
-                  haddr_t /*largest*/) noexcept {
+H5FD_t* open_atomic(const char* name, unsigned flags, hid_t /*access*/,
+                    haddr_t /*largest*/) noexcept {
   try {
     return new OpenFile(
         name, (flags & H5F_ACC_CREAT) != 0 ? AtomicFile::Mode::Create : AtomicFile::Mode::Update);
@@ -68,7 +68,7 @@ H5FD_class_t describe_driver() {
   driver.name = "riffle-atomic";
   driver.maxaddr = std::numeric_limits<std::int64_t>::max();
   driver.fc_degree = H5F_CLOSE_WEAK;
-  driver.open = open_file;
+  driver.open = open_atomic;
   driver.close = [](H5FD_t* file) -> herr_t {
     delete &self(file);
     return 0;

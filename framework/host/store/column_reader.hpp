@@ -50,13 +50,9 @@ class ColumnReader {
     constexpr std::int64_t kBlockRows = 1 << 15;
     block_start_ = next_;
     block_.resize(std::min(kBlockRows, rows_ - next_));
-    const hsize_t start = next_;
-    const hsize_t count = block_.size();
-    const h5::Handle in_file(H5Dget_space(dataset_));
-    const h5::Handle in_memory(H5Screate_simple(1, &count, nullptr));
-    h5::check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start, nullptr, &count, nullptr));
-    h5::check(
-        H5Dread(dataset_, h5::native_type<T>(), in_memory, in_file, H5P_DEFAULT, block_.data()));
+    const h5::Rows rows(dataset_, next_, block_.size());
+    h5::check(H5Dread(dataset_, h5::native_type<T>(), rows.in_memory, rows.in_file, H5P_DEFAULT,
+                      block_.data()));
   }
 
   std::string path_;

@@ -1,5 +1,6 @@
 #include "store/hdf5.hpp"
 
+#include <array>
 #include <memory>
 #include <stdexcept>
 #include <string_view>
@@ -26,6 +27,12 @@ std::optional<Handle> single_value(hid_t object, const std::string& name, H5T_cl
     return std::nullopt;
   }
   return attribute;
+}
+
+void initialise() {
+  // HDF5's exit handler crashes on a file that it could not flush.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 Handle atomic_access() {
@@ -63,10 +70,11 @@ void throw_error() {
   throw std::runtime_error("HDF5: " + cause);
 }
 
-void initialise() {
-  // HDF5's exit handler crashes on a file that it could not flush.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+Handle open_file(const std::filesystem::path& path, bool locking) {
+  initialise();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  if (!locking) check(H5Pset_file_locking(access, false, true));
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
 Handle create_file(const std::filesystem::path& path) {
@@ -98,6 +106,17 @@ Handle text_type(std::size_t bytes) {
   check(H5Tset_cset(type, H5T_CSET_UTF8));
   if (bytes != H5T_VARIABLE) check(H5Tset_strpad(type, H5T_STR_NULLPAD));
   return type;
+}
+
+Rows::Rows(hid_t dataset, hsize_t start, hsize_t count, hsize_t width)
+    : in_file(H5Dget_space(dataset)) {
+  const int rank = width > 0 ? 2 : 1;
+  if (H5Sget_simple_extent_ndims(in_file) != rank)
+    throw std::runtime_error("a table has the wrong shape");
+  const std::array<hsize_t, 2> first{start, 0};
+  const std::array<hsize_t, 2> shape{count, width};
+  in_memory = Handle(H5Screate_simple(rank, shape.data(), nullptr));
+  check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, first.data(), nullptr, shape.data(), nullptr));
 }
 
 void set_attribute(hid_t object, const std::string& name, const std::string& value) {

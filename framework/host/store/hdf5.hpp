@@ -40,9 +40,8 @@ class Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-/// Call it before any other use of HDF5. It is harmless to call it again.
-void initialise();
-
+/// To read. Without HDF5's lock if `locking` is false.
+Handle open_file(const std::filesystem::path& path, bool locking = true);
 /// Fails if the file exists. With these two, the file on disk changes only at a commit.
 Handle create_file(const std::filesystem::path& path);
 Handle open_for_update(const std::filesystem::path& path);
@@ -63,6 +62,15 @@ hid_t native_type() {
   if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
   if constexpr (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
 }
+
+/// Some rows of a dataset, as the two spaces that a read or a write takes. `width` is that of a
+/// two-dimensional dataset, or 0.
+struct Rows {
+  Rows(hid_t dataset, hsize_t start, hsize_t count, hsize_t width = 0);
+
+  Handle in_file;
+  Handle in_memory;
+};
 
 /// Each creates the attribute, or writes over it in place.
 void set_attribute(hid_t object, const std::string& name, const std::string& value);

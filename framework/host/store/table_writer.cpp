@@ -8,14 +8,10 @@ using h5::check;
 using h5::Handle;
 
 void ColumnWriter::append(const void* values, std::size_t rows) {
-  const std::array<hsize_t, 2> start{rows_written_, 0};
-  const std::array<hsize_t, 2> count{rows, width_};
   const std::array<hsize_t, 2> extent{rows_written_ + rows, width_};
   check(H5Dset_extent(dataset_, extent.data()));
-  const Handle in_file(H5Dget_space(dataset_));
-  const Handle in_memory(H5Screate_simple(width_ > 0 ? 2 : 1, count.data(), nullptr));
-  check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-  check(H5Dwrite(dataset_, type_, in_memory, in_file, H5P_DEFAULT, values));
+  const h5::Rows added(dataset_, rows_written_, rows, width_);
+  check(H5Dwrite(dataset_, type_, added.in_memory, added.in_file, H5P_DEFAULT, values));
   rows_written_ += rows;
 }
 

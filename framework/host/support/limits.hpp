@@ -9,7 +9,6 @@ inline constexpr std::int64_t kFilters = 100'000;
 inline constexpr std::int64_t kQueries = 1'000'000;
 inline constexpr std::int64_t kEdges = 20'000'000;
 inline constexpr std::int64_t kWindow = 10'000'000;
-inline constexpr std::int64_t kMatrixCells = 100'000;  ///< before exclusions; see docs/batch.md
 inline constexpr int kKeyParts = 16;
 inline constexpr int kGuardDepth = 1000;
 inline constexpr std::int64_t kExperimentBytes = std::int64_t{64} << 20;

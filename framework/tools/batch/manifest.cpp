@@ -1,7 +1,6 @@
 #include "batch/manifest.hpp"
 
 #include "batch/results.hpp"
-
 #include "support/json.hpp"
 
 namespace riffle::host {

@@ -4,7 +4,6 @@
 #include <limits>
 #include <utility>
 
-#include "support/limits.hpp"
 #include "support/quoting.hpp"
 
 namespace riffle::host {
@@ -34,7 +33,7 @@ std::string dotted(const Path& path) {
 [[noreturn]] void refuse_size(const Location& where, double cells) {
   throw InputError(where, fmt::format("a matrix may have at most {} cells, and this one would have "
                                       "{:.0f} or more; shorten an axis, or split the experiment",
-                                      limits::kMatrixCells, cells));
+                                      kMostMatrixCells, cells));
 }
 
 bool is_range(const Node& table) {
@@ -55,7 +54,7 @@ std::vector<Node> read_range(const Node& range) {
   const Node* given_step = range.find("step");
   const std::uint64_t step = given_step != nullptr ? given_step->as_integer(1, kLargest) : 1;
   const std::uint64_t steps = (last - first) / step;
-  if (steps >= limits::kMatrixCells) refuse_size(range.where, static_cast<double>(steps) + 1);
+  if (steps >= kMostMatrixCells) refuse_size(range.where, static_cast<double>(steps) + 1);
 
   std::vector<Node> values(steps + 1, *from);
   for (std::uint64_t i = 0; i <= steps; ++i)
@@ -221,7 +220,7 @@ std::vector<Coordinates> list_cells(const std::vector<Axis>& axes,
   const std::map<int, std::vector<std::size_t>> positions = distinct_positions(axes);
   double product = 1;
   for (const auto& [dimension, along] : positions) product *= static_cast<double>(along.size());
-  if (product > limits::kMatrixCells) refuse_size(where, product);
+  if (product > kMostMatrixCells) refuse_size(where, product);
 
   std::vector<Coordinates> cells{Coordinates(axes.size())};
   for (const auto& [dimension, along] : positions) {

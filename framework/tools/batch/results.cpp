@@ -5,23 +5,19 @@
 #include <numeric>
 
 #include "run/provenance.hpp"
-#include "store/hdf5.hpp"
-#include "support/quoting.hpp"
-
+#include "store/column_reader.hpp"
 #include "support/figure.hpp"
+#include "support/quoting.hpp"
 
 namespace riffle::host {
 namespace {
 
 using Row = std::vector<std::string>;
 
-double column_sum(hid_t file, const char* path) {
-  const h5::Handle column(H5Dopen2(file, path, H5P_DEFAULT));
-  std::vector<double> values(
-      h5::check(H5Sget_simple_extent_npoints(h5::Handle(H5Dget_space(column)))));
-  if (values.empty()) return 0;
-  h5::check(H5Dread(column, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
-  return std::accumulate(values.begin(), values.end(), 0.0);
+double sum_over_windows(hid_t file, const char* column) {
+  double sum = 0;
+  for (ColumnReader<double> values(file, "/windows", column); !values.done();) sum += values.take();
+  return sum;
 }
 
 /// On one line, and with no control character. A named table goes by its name.
@@ -86,18 +82,15 @@ std::string aligned(const std::vector<Row>& rows, std::size_t labels) {
 
 std::optional<RunResult> read_result(const std::filesystem::path& log) {
   if (!std::filesystem::exists(log)) return std::nullopt;
-  h5::initialise();
   try {
     // Without HDF5's lock, so that a log which someone has open is not taken for a damaged one.
-    const h5::Handle access(H5Pcreate(H5P_FILE_ACCESS));
-    h5::check(H5Pset_file_locking(access, false, true));
-    const h5::Handle file(H5Fopen(log.c_str(), H5F_ACC_RDONLY, access));
+    const h5::Handle file = h5::open_file(log, false);
     if (h5::text_attribute(file, "status") != "complete") return std::nullopt;
     const std::string provenance = h5::text_attribute(file, "provenance").value_or("");
     return RunResult{h5::integer_attribute(file, "committed_items").value_or(0),
-                     column_sum(file, "/windows/cost"),
-                     column_sum(file, "/windows/probe_cost"),
-                     column_sum(file, "/windows/matches"),
+                     sum_over_windows(file, "cost"),
+                     sum_over_windows(file, "probe_cost"),
+                     sum_over_windows(file, "matches"),
                      h5::integer_attribute(file, "oracle") == 1,
                      provenance.find(host_hash()) != std::string::npos};
   } catch (const std::runtime_error&) {

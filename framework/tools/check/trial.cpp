@@ -86,7 +86,7 @@ Transcript run_trial(Node experiment, Registry& registry, std::atomic<std::int64
     throw NotRun(refusal.what());
   }
   Transcript transcript;
-  const auto& columns = run->engine().books().stream.columns().names();
+  const auto& columns = run->stream().columns().names();
   transcript.columns.assign(columns.begin(), columns.end());
   for (const Filter& filter : run->problem().filters) transcript.filters.push_back(filter.name);
 

@@ -1,14 +1,9 @@
 #include "trace/earlier_trace.hpp"
 
-#include <array>
-
 #include "run/stored_log.hpp"
 #include "support/errors.hpp"
 
 namespace riffle::host {
-
-using h5::check;
-using h5::Handle;
 
 template <class Body>
 auto EarlierTrace::checked(Body body) const {
@@ -21,8 +16,7 @@ auto EarlierTrace::checked(Body body) const {
 
 EarlierTrace::EarlierTrace(std::filesystem::path path) : path_(std::move(path)) {
   complete_last_commit(path_);
-  h5::initialise();
-  file_ = checked([&] { return Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)); });
+  file_ = checked([&] { return h5::open_file(path_); });
   if (text("format") != kTraceFormat) refuse("exists already, and is not a trace");
   if (const std::int64_t version = integer("format_version"); version != kTraceFormatVersion) {
     refuse(fmt::format("is a trace of format version {}, and this Riffle writes version {}",
@@ -48,17 +42,9 @@ std::int64_t EarlierTrace::integer(const char* attribute) const {
 void EarlierTrace::read(const std::string& dataset, hid_t type, std::size_t width,
                         std::int64_t start, std::int64_t rows, void* values) const {
   checked([&] {
-    const int rank = width > 0 ? 2 : 1;
-    const std::array<hsize_t, 2> first{static_cast<hsize_t>(start), 0};
-    const std::array<hsize_t, 2> count{static_cast<hsize_t>(rows), width};
-    const Handle source(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
-    const Handle in_file(H5Dget_space(source));
-    if (H5Sget_simple_extent_ndims(in_file) != rank)
-      throw std::runtime_error(dataset + " has the wrong shape");
-    const Handle in_memory(H5Screate_simple(rank, count.data(), nullptr));
-    check(
-        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, first.data(), nullptr, count.data(), nullptr));
-    check(H5Dread(source, type, in_memory, in_file, H5P_DEFAULT, values));
+    const h5::Handle source(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
+    const h5::Rows wanted(source, start, rows, width);
+    h5::check(H5Dread(source, type, wanted.in_memory, wanted.in_file, H5P_DEFAULT, values));
   });
 }
 

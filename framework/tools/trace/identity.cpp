@@ -50,7 +50,7 @@ std::string trace_identity(const PreparedRun& run, std::span<const int> columns)
   }
   identity["columns"] = Json::array();
   for (const int column : columns)
-    identity["columns"].push_back(run.engine().books().stream.columns().names()[column]);
+    identity["columns"].push_back(run.stream().columns().names()[column]);
   return identity.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <thread>
-
 #include "run/summary.hpp"
 #include "trace/identity.hpp"
 #include "trace/trace_writer.hpp"
@@ -18,10 +16,11 @@ constexpr std::chrono::seconds kCommitInterval{1};
 
 /// A trace is never extended in place. Its committed rows go into a draft, which takes the trace's
 /// name once it has them all.
-class Recording {
+class Recording final : Schedule, Sink {
  public:
   Recording(PreparedRun& run, const RecordingPlan& plan, const std::string& identity)
-      : run_(run),
+      : Schedule(run.engine()),
+        run_(run),
         plan_(plan),
         path_(fs::weakly_canonical(plan.path)),
         draft_{fmt::format("{}.{}.part", path_.string(), getpid())},
@@ -29,25 +28,23 @@ class Recording {
     writer_.file().set("identity", identity);
     writer_.file().set("plugins_hash", evaluating_plugins_hash(run));
     writer_.file().set("stream_ended", std::int64_t{0});
-    run.engine().books().channel.connect({&writer_});
+    run.engine().books().channel.connect({&writer_, this});
   }
-  Recording(const Recording&) = delete;
-  Recording& operator=(const Recording&) = delete;
-  ~Recording() { run_.engine().books().channel.connect({}); }
+  ~Recording() override { engine_.books().channel.connect({}); }
 
   Recorded execute(std::optional<EarlierTrace> earlier, const std::atomic<bool>& stop) {
     const std::int64_t earlier_items = earlier ? earlier->items() : 0;
     if (earlier) writer_.adopt(*earlier);
     earlier.reset();  // so that its space is freed when the draft replaces it
+    Ending ending{};
     try {
-      run_.engine().books().evaluator.start();
-      add_items(stop);
+      engine_.evaluate_everything();
+      engine_.start();
+      ending = walk_stream(run_.stream(), engine_, *this, run_.experiment().limit, stop);
     } catch (const std::exception& cause) {
       close_failed(cause.what());
       throw;
     }
-    // Ctrl-C also ends the program that feeds a pipe, and that is no true end of the stream.
-    const Ending ending = stop ? Ending::Interrupted : Ending::Complete;
     if (!writer_.caught_up()) {
       if (ending == Ending::Interrupted) return {ending, earlier_items, earlier_items};
       throw InputError(fmt::format(
@@ -70,25 +67,17 @@ class Recording {
     fs::path path;
   };
 
-  void add_items(const std::atomic<bool>& stop) {
-    Stream& stream = run_.stream();
-    const std::optional<std::int64_t> limit = run_.experiment().limit;
-    const auto wanted = [&] { return !stop && (!limit || writer_.items() < *limit); };
-    while (wanted() && !stream.ended()) {
-      pause();
-      const std::unique_ptr<HeldBatch> batch = stream.next();
-      const std::int32_t status = stream.status();
-      if (status == RIFFLE_NOT_YET) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      if (status == RIFFLE_END_OF_WINDOW || status == RIFFLE_END_OF_WARMUP)
-        writer_.end_window(status == RIFFLE_END_OF_WARMUP);
-      for (std::int64_t row = 0; batch && row < batch->rows() && wanted(); ++row) {
-        writer_.add(batch->item(row));
-        pause();
-      }
-    }
+  /// What an earlier recording paid for is not evaluated again.
+  bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) override {
+    if (writer_.caught_up()) return Schedule::offer(batch, row);
+    writer_.add_adopted(batch->item(row));
+    on_pause();
+    return true;
   }
+  void end_window(bool warmup) override { writer_.end_window(warmup); }
+  void decided(ItemState& item) override { writer_.add(item); }
 
-  void pause() {
+  void on_pause() override {
     plan_.progress(writer_.items());
     if (writer_.caught_up() && (!published_ || Clock::now() - last_commit_ >= kCommitInterval))
       commit();

@@ -32,9 +32,9 @@ OutcomeTable::OutcomeTable(TableFile& file, const std::string& kind, std::size_t
     cost_ = &table_.column<double>({"cost", "Its own cost; 0 if it was blocked", kCostUnit});
 }
 
-void OutcomeTable::add(std::uint8_t outcome, double cost) {
-  outcome_.add(outcome);
-  if (cost_ != nullptr) cost_->add(cost);
+void OutcomeTable::add(Charge charge) {
+  outcome_.add(charge.outcome);
+  if (cost_ != nullptr) cost_->add(charge.cost);
 }
 
 void OutcomeTable::mark_measured() const {

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "engine/problem.hpp"
+#include "engine/item_state.hpp"
 #include "store/table_file.hpp"
 #include "trace/earlier_trace.hpp"
 
@@ -48,7 +48,7 @@ class OutcomeTable {
   /// `costs_vary` is false if every cost is stated, and so need not be kept for each item.
   OutcomeTable(TableFile& file, const std::string& kind, std::size_t width, bool costs_vary);
 
-  void add(std::uint8_t outcome, double cost);
+  void add(Charge charge);
   void mark_measured() const;
   TraceTable& table() { return table_; }
 

@@ -21,20 +21,14 @@ std::uint8_t replayed_type(char format) {
   return real ? RIFFLE_REAL : RIFFLE_INTEGER;
 }
 
-std::span<const std::int32_t> applicable_queries(const riffle_item& item) {
-  const riffle_lists& lists = item.batch->queries;
-  return {lists.values + lists.offsets[item.row], lists.values + lists.offsets[item.row + 1]};
-}
-
 }  // namespace
 
 TraceWriter::TraceWriter(const std::filesystem::path& path, const PreparedRun& run,
                          std::vector<int> columns)
     : run_(run),
       problem_(run.problem()),
-      stream_(run.engine().books().stream),
+      stream_(run.stream()),
       evaluator_(run.engine().books().evaluator),
-      graph_(problem_),
       tested_by_(problem_.features_of.inverted(std::ssize(problem_.features))),
       columns_(std::move(columns)),
       file_(path, 0),
@@ -89,13 +83,18 @@ void TraceWriter::adopt(const EarlierTrace& earlier) {
   feature_values_->copy(earlier);
 }
 
-void TraceWriter::add(const riffle_item& item) {
-  // Whatever a plugin can throw comes before the first value is added, so that no row is partial.
-  const bool pays = caught_up();
-  if (pays) evaluate(item);
+void TraceWriter::add_adopted(const riffle_item& item) {
   add_free_facts(item);
-  if (pays) add_outcomes();
-  evaluator_.begin({});
+  ++items_;
+}
+
+void TraceWriter::add(ItemState& item) {
+  // Whatever a plugin can throw comes before the first value is added, so that no row is partial.
+  for (int feature = 0; feature < tested_by_.size(); ++feature) {
+    if (tested_by_[feature].empty()) evaluator_.feature(item, feature);
+  }
+  add_free_facts(item.raw);
+  add_outcomes(item);
   ++items_;
 }
 
@@ -103,43 +102,20 @@ void TraceWriter::end_window(bool warmup) {
   window_ends_->add(items_, std::array{warmup ? 1.0 : 0.0});
 }
 
-void TraceWriter::evaluate(const riffle_item& item) {
-  evaluator_.begin(item);
-  if (stream_.selects_queries()) {
-    graph_.reset(applicable_queries(item));
-  } else {
-    graph_.reset();
-  }
-  for (int filter = 0; filter < problem_.filter_count(); ++filter) evaluate_after_guards(filter);
-  for (int feature = 0; feature < tested_by_.size(); ++feature) {
-    if (tested_by_[feature].empty()) evaluator_.feature(feature);
-  }
-}
-
-void TraceWriter::evaluate_after_guards(int filter) {
-  const auto pending = [&] { return graph_.outcome(filter) == RIFFLE_PENDING; };
-  for (const int guard : problem_.guards_of[filter]) {
-    if (pending()) evaluate_after_guards(guard);
-  }
-  if (pending()) graph_.apply(filter, evaluator_.filter(filter).outcome);
-}
-
-void TraceWriter::add_outcomes() {
-  const auto blocked = [&](int filter) { return graph_.outcome(filter) == RIFFLE_BLOCKED; };
-  constexpr Evaluator::Charge kBlocked{RIFFLE_BLOCKED, 0};
-  for (int filter = 0; filter < problem_.filter_count(); ++filter) {
-    const Evaluator::Charge charge = blocked(filter) ? kBlocked : evaluator_.filter(filter);
-    filter_outcomes_.add(charge.outcome, charge.cost);
-  }
+void TraceWriter::add_outcomes(const ItemState& item) {
+  const auto charge_of = [&](const ItemState::FilterResult& result) {
+    return item.has(result) ? result.charge : Charge{RIFFLE_BLOCKED, 0};
+  };
+  for (const ItemState::FilterResult& filter : item.filters)
+    filter_outcomes_.add(charge_of(filter));
   filter_outcomes_.table().spill();
   if (!feature_outcomes_) return;
-  for (int feature = 0; feature < tested_by_.size(); ++feature) {
-    const std::span filters = tested_by_[feature];
-    const bool guarded = !filters.empty() && std::ranges::all_of(filters, blocked);
-    const Evaluator::Charge charge = guarded ? kBlocked : evaluator_.feature(feature);
-    const bool computed = !guarded && charge.outcome != RIFFLE_ERROR;
-    feature_outcomes_->add(computed ? std::uint8_t{RIFFLE_TRUE} : charge.outcome, charge.cost);
-    feature_values_->add(computed ? evaluator_.feature_value(feature) : riffle_value{});
+  for (const ItemState::FeatureResult& feature : item.features) {
+    Charge charge = charge_of(feature);
+    const bool computed = item.has(feature) && charge.outcome != RIFFLE_ERROR;
+    if (computed) charge.outcome = RIFFLE_TRUE;
+    feature_outcomes_->add(charge);
+    feature_values_->add(computed ? feature.value : riffle_value{});
   }
   feature_outcomes_->table().spill();
   feature_values_->spill();
@@ -157,7 +133,7 @@ void TraceWriter::add_free_facts(const riffle_item& item) {
   }
   if (applicable_) {
     std::vector<std::uint8_t> row(problem_.queries.size());
-    for (const int query : applicable_queries(item)) row[query] = 1;
+    for (const int query : ItemState::applicable_queries(item)) row[query] = 1;
     applies_->add(std::span<const std::uint8_t>(row));
     applicable_->spill();
   }

@@ -1,4 +1,4 @@
-// Evaluates every filter on an item, and writes down all that a replay needs.
+// Writes down all that a replay needs of each item.
 #pragma once
 
 #include <map>
@@ -17,9 +17,11 @@ class TraceWriter : public Sink {
   TraceWriter(const std::filesystem::path& path, const PreparedRun& run, std::vector<int> columns);
 
   /// Takes over what an earlier recording paid for. Its items must still be added, for what comes
-  /// free with them, but they are not evaluated.
+  /// free with them.
   void adopt(const EarlierTrace& earlier);
-  void add(const riffle_item& item);
+  void add_adopted(const riffle_item& item);
+  /// One on which every filter was evaluated, unless it was blocked.
+  void add(ItemState& item);
   /// The workload ended a window after the items so far.
   void end_window(bool warmup);
 
@@ -34,16 +36,13 @@ class TraceWriter : public Sink {
 
  private:
   void write_header();
-  void evaluate(const riffle_item& item);
-  void evaluate_after_guards(int filter);
-  void add_outcomes();
+  void add_outcomes(const ItemState& item);
   void add_free_facts(const riffle_item& item);
 
   const PreparedRun& run_;
   const Problem& problem_;
   const Stream& stream_;
   Evaluator& evaluator_;
-  ResidualGraph graph_;
   Lists tested_by_;  ///< the filters that need each feature
   std::vector<int> columns_;
   std::int64_t items_ = 0;

@@ -58,7 +58,7 @@ void WindowAudit::check_next(const Tally* items) {
     for (std::size_t purpose = 0; purpose < parts_.size(); ++purpose)
       require(parts_[purpose], items->cost_for[purpose], "items");
     require(evaluations_, items->evaluations(), "items");
-    require(probes_, items->evaluations_for[RIFFLE_FOR_PROBE], "items");
+    require(probes_, items->probes(), "items");
     require(matches_, items->matches, "items");
     require(errors_, items->query_errors, "items");
   } else {

@@ -139,7 +139,7 @@ TEST_F(Rules, AProbePaysForItsGuardsAndStopsAtAFalseOne) {
   EXPECT_THAT(result.items[0].filters(Purpose::Probe), ElementsAre(1, 2));
   EXPECT_THAT(result.items[1].filters(Purpose::Probe), ElementsAre(1));
   EXPECT_THAT(result.items[1].choosers, ElementsAre("puppet", "puppet"));
-  EXPECT_EQ(result.windows[0].tally.orderer_probe_cost, 3);
+  EXPECT_EQ(result.windows[0].orderer_probe_cost, 3);
 }
 
 TEST_F(Rules, ACycleOfGuardsIsRefused) {
@@ -208,7 +208,7 @@ TEST_F(Rules, CalibrationIsChargedAndYieldsToAStatedSelectivity) {
   EXPECT_THAT(result.items[3].filters(Purpose::Calibration), ElementsAre(0, 1));
   EXPECT_THAT(result.items[0].matches, ElementsAre(0));
   EXPECT_THAT(result.items[4].filters(Purpose::Calibration), IsEmpty());
-  EXPECT_EQ(result.windows[0].tally.cost_for[RIFFLE_FOR_CALIBRATION], 8);
+  EXPECT_EQ(result.windows[0].cost_for[RIFFLE_FOR_CALIBRATION], 8);
   EXPECT_THAT(result.windows[0].selectivity, ElementsAre(0.25, 0.1));
 }
 

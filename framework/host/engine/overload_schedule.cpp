@@ -1,8 +1,7 @@
-#include "engine/overload_loop.hpp"
+#include "engine/overload_schedule.hpp"
 
 #include <algorithm>
 #include <limits>
-#include <thread>
 
 namespace riffle::host {
 namespace {
@@ -33,15 +32,13 @@ class Stopwatch {
 
 }  // namespace
 
-OverloadLoop::OverloadLoop(const OverloadSettings& settings, Stream& stream, Books& books,
-                           Engine& engine, std::vector<int> visible_columns, Instance* shedder)
-    : settings_(settings),
-      stream_(stream),
+OverloadSchedule::OverloadSchedule(const OverloadSettings& settings, Books& books, Engine& engine,
+                                   std::vector<int> visible_columns, Instance* shedder)
+    : Schedule(engine),
+      settings_(settings),
       books_(books),
-      engine_(engine),
       visible_(std::move(visible_columns)),
-      cutter_(settings, stream, books.channel.warn),
-      pacer_(books.channel),
+      cutter_(settings, books.stream, books.channel.warn),
       no_cost_is_stated_(std::ranges::none_of(books.problem.filters, has_given_cost) &&
                          std::ranges::none_of(books.problem.features, has_given_cost)),
       shedder_(shedder) {
@@ -50,7 +47,7 @@ OverloadLoop::OverloadLoop(const OverloadSettings& settings, Stream& stream, Boo
   window_.deadline = settings.deadline;
   window_.text_field = RIFFLE_NONE;
   if (settings.text) {
-    const int column = stream.columns().find(settings.text->text);
+    const int column = books.stream.columns().find(settings.text->text);
     window_.text_field =
         static_cast<std::int32_t>(std::ranges::find(visible_, column) - visible_.begin());
   }
@@ -64,26 +61,26 @@ OverloadLoop::OverloadLoop(const OverloadSettings& settings, Stream& stream, Boo
 
 // ---- The shedder's side
 
-void OverloadLoop::offer_window_service() {
+void OverloadSchedule::offer_window_service() {
   service_.size = sizeof service_;
   service_.context = this;
   service_.window = &window_;
   service_.time_used = [](void* context) {
-    return static_cast<OverloadLoop*>(context)->time_used();
+    return static_cast<OverloadSchedule*>(context)->time_used();
   };
   service_.read = [](void* context, std::int32_t position, std::int32_t field,
                      riffle_value* value) {
-    auto& self = *static_cast<OverloadLoop*>(context);
+    auto& self = *static_cast<OverloadSchedule*>(context);
     self.shedder_->serve([&] { *value = self.read(position, field); });
   };
   service_.plan = [](void* context, double items, double time) {
-    auto& self = *static_cast<OverloadLoop*>(context);
+    auto& self = *static_cast<OverloadSchedule*>(context);
     self.report_.planned_items = items;
     self.report_.planned_time = time;
     self.shedder_->serve([&] { self.log_plan(items, time); });
   };
   service_.estimate_recall = [](void* context, double recall, double low, double high) {
-    DeadlineWindow& report = static_cast<OverloadLoop*>(context)->report_;
+    DeadlineWindow& report = static_cast<OverloadSchedule*>(context)->report_;
     report.recall_estimate = recall;
     report.recall_low = low;
     report.recall_high = high;
@@ -91,20 +88,20 @@ void OverloadLoop::offer_window_service() {
   shedder_->offer(RIFFLE_WINDOW_SERVICE, &service_);
 }
 
-riffle_value OverloadLoop::read(int position, int field) const {
+riffle_value OverloadSchedule::read(int position, int field) const {
   if (position < 0 || position >= window_.item_count || field < 0 || field >= std::ssize(visible_))
     throw std::invalid_argument("it read a field that it did not find, or outside the window");
-  return stream_.columns().read(visible_[field], backlog_.items[position]);
+  return books_.stream.columns().read(visible_[field], backlog_.items[position]);
 }
 
-void OverloadLoop::log_plan(double items, double time) {
+void OverloadSchedule::log_plan(double items, double time) {
   planned_ = true;
   books_.channel.add_decision(
       {window_.first_item, shedder_->index(), "plan", RIFFLE_NONE, time, window_.deadline, items});
 }
 
 template <class Function, class... Arguments>
-auto OverloadLoop::call_shedder(Function hook, Arguments... arguments) {
+auto OverloadSchedule::call_shedder(Function hook, Arguments... arguments) {
   using Returned = decltype(hook(nullptr, arguments...));
   if (hook == nullptr) return Returned();
   const Stopwatch watch(report_.shedder_seconds);
@@ -114,7 +111,7 @@ auto OverloadLoop::call_shedder(Function hook, Arguments... arguments) {
 // ---- The clock
 
 /// Whether a plugin reports its cost is known only once it has run.
-void OverloadLoop::settle_clock() {
+void OverloadSchedule::settle_clock() {
   using enum OverloadSettings::Clock;
   const Evaluator& evaluator = books_.evaluator;
   const bool all_measured =
@@ -124,76 +121,68 @@ void OverloadLoop::settle_clock() {
     window_.flags |= RIFFLE_WINDOW_WALL_CLOCK;
 }
 
-double OverloadLoop::time_used() const {
+double OverloadSchedule::time_used() const {
   if (began_ == Clock::time_point()) return 0;
   return on_wall_clock() ? seconds_since(began_) : report_.cost;
 }
 
-bool OverloadLoop::may_start_item() const {
+bool OverloadSchedule::may_start_item() const {
   return settings_.finish || time_used() < window_.deadline * (1 - kRounding);
 }
 
-// ---- The stream
+// ---- The stream's side. Calibration items are answered as they arrive, outside any window.
 
-Ending OverloadLoop::run(std::optional<std::int64_t> limit, const std::atomic<bool>& stop) {
-  std::int64_t wanted = limit.value_or(std::numeric_limits<std::int64_t>::max());
-  std::shared_ptr<HeldBatch> batch;
-  std::int64_t row = 0;
-  while (!stop && wanted > 0 && !stream_.ended()) {
-    if (cutter_.ready()) {
-      answer_window(stop);
-    } else if (!batch || row == batch->rows()) {
-      pacer_.pause();
-      try {
-        batch = stream_.next();
-      } catch (const InputError&) {
-        if (!cutter_.empty()) answer_window(stop);  // The rows before a bad one keep their answers.
-        throw;
-      }
-      row = 0;
-      cutter_.mark(stream_.status());
-      if (stream_.status() == RIFFLE_NOT_YET)
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    } else if (engine_.calibrating()) {
-      engine_.answer(batch->item(row++));
-      cutter_.skip();
-      --wanted;
-      pacer_.pause_if_due();
-    } else if (cutter_.offer(batch, row)) {
-      ++row;
-      --wanted;
+bool OverloadSchedule::offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) {
+  if (!engine_.calibrating()) return cutter_.offer(batch, row);
+  cutter_.skip();
+  return Schedule::offer(batch, row);
+}
+
+std::optional<riffle_item> OverloadSchedule::next(bool last) {
+  if (const std::optional<riffle_item> calibration = Schedule::next(last)) return calibration;
+  while (window_is_open_ || (last ? !cutter_.empty() : cutter_.ready())) {
+    if (!window_is_open_) open_window();
+    if (const int position = choose(); position != RIFFLE_NONE) {
+      item_began_ = Clock::now();
+      return backlog_.items[position];
     }
+    end_answering(true);
   }
-  if (!stop && !cutter_.empty()) answer_window(stop);
+  return std::nullopt;
+}
+
+void OverloadSchedule::decided(ItemState& item) {
+  if (!window_is_open_) return Schedule::decided(item);
+  const auto position = static_cast<std::int32_t>(item.raw.index - backlog_.start);
+  answers_.add(item.record());
+  answered_[position] = 1;
+  ++report_.answered;
+  report_.cost += item.cost;
+  settle_clock();
+
+  riffle_answer told{sizeof told, position,
+                     item.graph.errors().empty() ? RIFFLE_FALSE : RIFFLE_ERROR,
+                     on_wall_clock() ? seconds_since(item_began_) : item.cost};
+  if (!item.graph.matches().empty()) {
+    told.outcome = RIFFLE_TRUE;
+    ++report_.positives;
+  }
+  call_shedder(hooks_.item_ends, &told);
+}
+
+void OverloadSchedule::finish() {
+  if (window_is_open_) end_answering(choose() == RIFFLE_NONE);  // The run was stopped within it.
   if (started_) call_shedder(hooks_.finish);
-  return stop ? Ending::Interrupted : Ending::Complete;
+}
+
+void OverloadSchedule::abandon() {
+  if (window_is_open_) close_window(false);  // What was paid for is kept.
 }
 
 // ---- One window
 
-void OverloadLoop::answer_window(const std::atomic<bool>& stop) {
+void OverloadSchedule::open_window() {
   if (!std::exchange(started_, true)) call_shedder(hooks_.start);
-  open_window();
-  bool complete = true;
-  try {
-    call_shedder(hooks_.window_begins);
-    for (int position = 0; (position = choose()) != RIFFLE_NONE;) {
-      complete = !stop;
-      if (!complete) break;
-      answer(position);
-      pacer_.pause_if_due();
-    }
-    books_.state.item = window_.first_item;
-    call_shedder(hooks_.window_ends);
-  } catch (...) {
-    close_window(false);  // What was paid for is kept.
-    throw;
-  }
-  close_window(complete);
-  pacer_.pause_if_due();
-}
-
-void OverloadLoop::open_window() {
   backlog_ = cutter_.take();
   answered_.assign(backlog_.items.size(), 0);
   planned_ = false;
@@ -210,9 +199,11 @@ void OverloadLoop::open_window() {
   books_.state.item = window_.first_item;
   settle_clock();
   began_ = Clock::now();
+  window_is_open_ = true;
+  call_shedder(hooks_.window_begins);
 }
 
-int OverloadLoop::choose() {
+int OverloadSchedule::choose() {
   if (report_.answered == window_.item_count || !may_start_item()) return RIFFLE_NONE;
   if (shedder_ == nullptr || backlog_.warmup) return static_cast<int>(report_.answered);
   const int position = call_shedder(hooks_.next);
@@ -228,25 +219,15 @@ int OverloadLoop::choose() {
   return may_start_item() ? position : RIFFLE_NONE;  // Choosing takes time too.
 }
 
-void OverloadLoop::answer(int position) {
-  const Clock::time_point started = Clock::now();
-  const ItemRecord item = engine_.decide(backlog_.items[position]);
-  answers_.add(item);
-  answered_[position] = 1;
-  ++report_.answered;
-  report_.cost += item.cost;
-  settle_clock();
-
-  riffle_answer told{sizeof told, position, item.errors.empty() ? RIFFLE_FALSE : RIFFLE_ERROR,
-                     on_wall_clock() ? seconds_since(started) : item.cost};
-  if (!item.matches.empty()) {
-    told.outcome = RIFFLE_TRUE;
-    ++report_.positives;
-  }
-  call_shedder(hooks_.item_ends, &told);
+void OverloadSchedule::end_answering(bool complete) {
+  books_.state.item = window_.first_item;
+  call_shedder(hooks_.window_ends);
+  close_window(complete);
+  books_.channel.pause_if_due();
 }
 
-void OverloadLoop::close_window(bool complete) {
+void OverloadSchedule::close_window(bool complete) {
+  window_is_open_ = false;
   report_.complete = complete;
   report_.wall_clock = on_wall_clock();
   report_.used = time_used();

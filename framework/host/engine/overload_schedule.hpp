@@ -1,7 +1,6 @@
-// Answers a stream window by window, each against a deadline and in the shedder's order.
+// Takes a stream window by window, each against a deadline and in the shedder's order.
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <optional>
 #include <vector>
@@ -24,17 +23,19 @@ struct OverloadTotals {
   bool wall_clock = false;
 };
 
-class OverloadLoop {
+class OverloadSchedule final : public Schedule {
  public:
   /// Creates the shedder, which may refuse the problem. Without one, items go in arrival order.
-  OverloadLoop(const OverloadSettings& settings, Stream& stream, Books& books, Engine& engine,
-               std::vector<int> visible_columns, Instance* shedder);
-  OverloadLoop(const OverloadLoop&) = delete;
-  OverloadLoop& operator=(const OverloadLoop&) = delete;
-  ~OverloadLoop() = default;
+  OverloadSchedule(const OverloadSettings& settings, Books& books, Engine& engine,
+                   std::vector<int> visible_columns, Instance* shedder);
 
-  /// Until the stream ends, `limit` items have arrived or `stop` is set.
-  Ending run(std::optional<std::int64_t> limit, const std::atomic<bool>& stop);
+  bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) override;
+  void end_window(bool warmup) override { cutter_.mark(warmup); }
+  std::optional<riffle_item> next(bool last) override;
+  void decided(ItemState& item) override;
+  void finish() override;
+  void abandon() override;
+
   const OverloadTotals& totals() const { return totals_; }
 
  private:
@@ -46,10 +47,9 @@ class OverloadLoop {
   template <class Function, class... Arguments>
   auto call_shedder(Function hook, Arguments... arguments);
 
-  void answer_window(const std::atomic<bool>& stop);
   void open_window();
   int choose();
-  void answer(int position);
+  void end_answering(bool complete);
   void close_window(bool complete);
 
   void settle_clock();
@@ -58,12 +58,9 @@ class OverloadLoop {
   bool may_start_item() const;
 
   const OverloadSettings& settings_;
-  Stream& stream_;
   Books& books_;
-  Engine& engine_;
   std::vector<int> visible_;
   WindowCutter cutter_;
-  Pacer pacer_;
   bool no_cost_is_stated_;
 
   Instance* shedder_;
@@ -73,12 +70,14 @@ class OverloadLoop {
   std::optional<Strategist> strategy_services_;
   bool started_ = false;
 
+  bool window_is_open_ = false;
   Backlog backlog_;
   std::vector<std::uint8_t> answered_;
   WindowAnswers answers_;
   DeadlineWindow report_;
   bool planned_ = false;
   Clock::time_point began_;
+  Clock::time_point item_began_;
   OverloadTotals totals_;
 };
 
