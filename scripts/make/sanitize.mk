@@ -2,14 +2,13 @@
 SANITIZERS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_TARGETS := dates dialect expression overrides
 FUZZ_SECONDS ?= 600
-CONFIGURE_SANITIZED = $(ENV) cmake -S . -B $(@D) -G Ninja --log-level=WARNING \
-	-DCMAKE_BUILD_TYPE=Sanitized -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+CONFIGURE_SANITIZED = $(CONFIGURE) $(QUICKLY) -DCMAKE_BUILD_TYPE=Sanitized
 
 .PHONY: sanitize sanitize-quick fuzz fuzz-quick fuzz-programs
 test: sanitize-quick fuzz-quick
 
-$(BUILD)-sanitize/build.ninja: pixi.toml
-	@$(CONFIGURE_SANITIZED) -DCMAKE_CXX_COMPILER=g++ -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_FLAGS='$(SANITIZERS)'
+$(BUILD)-sanitize/build.ninja: pixi.toml Makefile
+	@$(CONFIGURE_SANITIZED) $(GCC) -DCMAKE_CXX_FLAGS='$(SANITIZERS)'
 	@touch $@
 
 # Tests that cap memory, preload a library or build against the installation cannot run this way.
@@ -30,8 +29,8 @@ sanitize-quick: $(BUILD)-sanitize/build.ninja
 		orderer-edge-greedy monitor-wilson updater-frozen updater-oracle updater-influence
 	@$(BUILD)-sanitize/tests/engine_test --gtest_brief=1
 
-$(BUILD)-fuzz/build.ninja: pixi.toml
-	@$(CONFIGURE_SANITIZED) -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_C_COMPILER=clang -DRIFFLE_FUZZ=ON \
+$(BUILD)-fuzz/build.ninja: pixi.toml Makefile
+	@$(CONFIGURE_SANITIZED) $(CLANG) -DRIFFLE_FUZZ=ON \
 		-DCMAKE_CXX_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 	@touch $@
 
