@@ -14,8 +14,8 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(tomlplusplus REQUIRED)
 
 # The host: what one run needs.
-riffle_layer(host/support PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE OpenSSL::Crypto)
-riffle_layer(host/plugin USES support PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+riffle_layer(host/support PUBLIC Boost::headers fmt::fmt nlohmann_json::nlohmann_json PRIVATE OpenSSL::Crypto)
+riffle_layer(host/plugin USES support PRIVATE ${CMAKE_DL_LIBS})
 riffle_layer(host/experiment USES plugin PRIVATE tomlplusplus::tomlplusplus)
 riffle_layer(host/engine USES experiment)
 riffle_layer(host/store USES support PUBLIC HDF5::HDF5)

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "experiment/toml_reader.hpp"
-#include "run/logged_run.hpp"
+#include "run/log_writer.hpp"
 #include "support/reference_edge_greedy.hpp"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "experiment/toml_reader.hpp"
-#include "run/logged_run.hpp"
+#include "run/log_writer.hpp"
 
 namespace riffle::detail {
 namespace {
@@ -76,13 +76,6 @@ class AnswerSink : public host::Sink {
   const std::function<void(const ItemAnswer&)>& on_answer_;
 };
 
-Node list_of(const std::string& key, const std::vector<std::string>& names) {
-  Node list = Node::of(Node::Kind::List);
-  list.key = key;
-  for (const std::string& name : names) list.children.push_back(Node::of_text(name));
-  return list;
-}
-
 void require_distinct(const Node& table, const char* what) {
   std::set<std::string_view> names;
   for (const Node& entry : table.children) {
@@ -105,14 +98,14 @@ Node as_experiment(const Application& application, const std::string& settings) 
     if (!std::isnan(options.cost)) entry.set("cost", Node::of_real(options.cost));
     if (!std::isnan(options.selectivity))
       entry.set("selectivity", Node::of_real(options.selectivity));
-    if (!options.after.empty()) entry.children.push_back(list_of("after", options.after));
+    if (!options.after.empty()) entry.set("after", Node::of_texts(options.after));
   }
   require_distinct(experiment.set("filters", std::move(filters)), "filters");
 
   if (application.queries.empty()) throw InputError("there is no query; call add_query first");
   Node queries;
   for (const auto& [name, members] : application.queries)
-    queries.children.push_back(list_of(name, members));
+    queries.children.emplace_back(Node::of_texts(members)).key = name;
   require_distinct(experiment.set("queries", std::move(queries)), "queries");
   return experiment;
 }

@@ -6,7 +6,6 @@
 #include "batch/manifest.hpp"
 #include "batch/results.hpp"
 #include "batch/runners.hpp"
-#include "cli/batch_jobs.hpp"
 #include "cli/command.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/python.hpp"
@@ -24,16 +23,14 @@ using host::Plan;
 using Runs = std::vector<const Plan::Run*>;
 
 void declare_batch(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
-  options.add_options()("output,o", text("DIR"), "the folder of the logs (required)");
-  options.add_options()("jobs,j", po::value<int>()->value_name("N"),
-                        "runs at once (default: one for each core)");
-  options.add_options()("dry-run", "check every cell, list the runs to do, and write nothing");
+  auto add = options.add_options();
+  add("output,o", value("DIR"), "the folder of the logs (required)");
+  add("jobs,j", value<int>("N"), "runs at once (default: one for each core)");
+  add("dry-run", "check every cell, list the runs to do, and write nothing");
   add_override_options(options);
-  options.add_options()("time-limit", text("TIME"), "for each run, as in 90, 90s, 15m or 2h");
-  options.add_options()("shard", text("I/N"), "do only the Ith of N equal parts");
-  options.add_options()("scheduler", text("ADDRESS"),
-                        "run on this Dask cluster, whose workers share DIR");
+  add("time-limit", value("TIME"), "for each run, as in 90, 90s, 15m or 2h");
+  add("shard", value("I/N"), "do only the Ith of N equal parts");
+  add("scheduler", value("ADDRESS"), "run on this Dask cluster, whose workers share DIR");
 }
 
 host::Seconds parse_time(const std::string& text) {
@@ -177,7 +174,7 @@ int run_batch(const Invocation& invocation) {
   folder.create();
   host::FolderLocks locks(folder);
   host::adopt_folder(folder, locks, plan, invocation.operands[0], warn);
-  const std::atomic<bool>& stop = catch_repeated_stop_signals();
+  const std::atomic<bool>& stop = catch_stop_signals(SecondSignal::Ignored);
   const std::size_t total = runs.size();
   const std::size_t earlier =
       std::erase_if(runs, [&](const Plan::Run* run) { return fs::exists(folder.log(run->name)); });

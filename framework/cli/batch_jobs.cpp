@@ -1,7 +1,5 @@
 // The hidden commands that a batch starts. Each reads a job on standard input, and answers on
 // standard output with its report or, if its exit status is not 0, with its error.
-#include "cli/batch_jobs.hpp"
-
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -45,13 +43,13 @@ int serve(const Invocation& /*invocation*/) {
 Answer check(const host::Job& job) { return {0, host::check_job(job, warn).encode()}; }
 
 Answer run(const host::Job& job) {
-  host::run_job(job, warn, catch_repeated_stop_signals());
+  host::run_job(job, warn, catch_stop_signals(SecondSignal::Ignored));
   return {};
 }
 
 /// On a cluster's worker: a batch of one job, which ends when the worker does.
 Answer supervise(const host::Job& job) {
-  const std::atomic<bool>& stop = catch_repeated_stop_signals();
+  const std::atomic<bool>& stop = catch_stop_signals(SecondSignal::Ignored);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   const host::BatchFolder folder(job.folder);
   if (!std::filesystem::exists(folder.manifest()))
@@ -72,16 +70,4 @@ const Command kRunJob({host::kRunCommand, "", "", 0, 0, nullptr, serve<run>});
 const Command kSuperviseJob({host::kSuperviseCommand, "", "", 0, 0, nullptr, serve<supervise>});
 
 }  // namespace
-
-const std::atomic<bool>& catch_repeated_stop_signals() {
-  const std::atomic<bool>& stop = catch_stop_signals();
-  for (const int signal : {SIGINT, SIGTERM}) {
-    struct sigaction action{};
-    sigaction(signal, nullptr, &action);
-    action.sa_flags = SA_RESTART;
-    sigaction(signal, &action, nullptr);
-  }
-  return stop;
-}
-
 }  // namespace riffle::cli

@@ -13,21 +13,17 @@ using host::InputError;
 using host::check::Finding;
 using host::check::Request;
 using host::check::Verdict;
-using Texts = std::vector<std::string>;
 
 constexpr double kDefaultTimeLimit = 30;
 
 void declare_check(po::options_description& options) {
-  options.add_options()("set", po::value<Texts>()->value_name("KEY=VALUE"),
-                        "give the plugin a parameter (repeatable)");
-  options.add_options()("experiment", po::value<std::string>()->value_name("FILE"),
-                        "check a workload or filter as this experiment uses it");
-  options.add_options()("role", po::value<std::string>()->value_name("ROLE"),
-                        "only the plugin of this role, where there are several");
-  options.add_options()("seed", po::value<std::int64_t>()->value_name("N"), "(default: 1)");
-  options.add_options()("only", po::value<std::string>()->value_name("CHECK"), "run one check");
-  options.add_options()("timeout", po::value<double>()->value_name("SECONDS"),
-                        "the time limit for each check (default: 30)");
+  auto add = options.add_options();
+  add("set", value<Texts>("KEY=VALUE"), "give the plugin a parameter (repeatable)");
+  add("experiment", value("FILE"), "check a workload or filter as this experiment uses it");
+  add("role", value("ROLE"), "only the plugin of this role, where there are several");
+  add("seed", value<std::int64_t>("N"), "(default: 1)");
+  add("only", value("CHECK"), "run one check");
+  add("timeout", value<double>("SECONDS"), "the time limit for each check (default: 30)");
 }
 
 Request read_request(const Invocation& invocation) {

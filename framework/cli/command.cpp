@@ -21,7 +21,7 @@ std::vector<CommandSpec>& Command::all() {
 }
 
 host::Registry Invocation::registry() const {
-  return host::Registry::standard(get<std::vector<std::string>>("plugin-path"));
+  return host::Registry::standard(get<Texts>("plugin-path"));
 }
 
 std::vector<host::Override> Invocation::overrides() const {
@@ -31,17 +31,16 @@ std::vector<host::Override> Invocation::overrides() const {
     name.where.source = std::make_shared<const host::Source>(host::Source{"--strategy", "."});
     changes.push_back({{"strategy"}, std::move(name)});
   }
-  for (const std::string& assignment : get<std::vector<std::string>>("set")) {
+  for (const std::string& assignment : get<Texts>("set")) {
     changes.push_back(host::parse_override(assignment));
   }
   return changes;
 }
 
 void add_override_options(po::options_description& options) {
-  options.add_options()("strategy", po::value<std::string>()->value_name("NAME"),
-                        "use a named strategy in place of the experiment's");
-  options.add_options()("set", po::value<std::vector<std::string>>()->value_name("KEY=VALUE"),
-                        "change one key, as in workload.items=500 (repeatable)");
+  auto add = options.add_options();
+  add("strategy", value("NAME"), "use a named strategy in place of the experiment's");
+  add("set", value<Texts>("KEY=VALUE"), "change one key, as in workload.items=500 (repeatable)");
 }
 
 void warn(const std::string& message) {
@@ -52,10 +51,10 @@ void warn(const std::string& message) {
 
 const std::atomic<bool>& stop_requested() { return stop; }
 
-const std::atomic<bool>& catch_stop_signals() {
+const std::atomic<bool>& catch_stop_signals(SecondSignal second) {
   struct sigaction action{};
   action.sa_handler = [](int) { stop = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_flags = second == SecondSignal::Kills ? SA_RESETHAND | SA_RESTART : SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   // A closed pipe or a file size limit is then a failed write, and the log can still be closed.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);

@@ -13,6 +13,8 @@ namespace riffle::cli {
 
 namespace po = boost::program_options;
 
+using Texts = std::vector<std::string>;
+
 /// A command's parsed arguments.
 struct Invocation {
   std::vector<std::string> operands;
@@ -44,13 +46,22 @@ struct Command {
   static std::vector<CommandSpec>& all();
 };
 
+/// An option's value, which the help calls `name`.
+template <class T = std::string>
+auto* value(const char* name) {
+  return po::value<T>()->value_name(name);
+}
+
 /// Declares --strategy and --set.
 void add_override_options(po::options_description& options);
 
 void warn(const std::string& message);
 
-/// From now on SIGINT and SIGTERM set the flag; a second one ends the process.
-const std::atomic<bool>& catch_stop_signals();
+/// Slurm and `timeout` signal a process both by itself and with its group, so a batch ignores it.
+enum class SecondSignal { Kills, Ignored };
+
+/// From now on SIGINT and SIGTERM set the flag.
+const std::atomic<bool>& catch_stop_signals(SecondSignal second = SecondSignal::Kills);
 /// The same flag, without catching anything yet.
 const std::atomic<bool>& stop_requested();
 

@@ -27,7 +27,7 @@ std::string overview() {
 int run_command(const CommandSpec& command, const std::vector<std::string>& arguments) {
   po::options_description options("options", 100);
   if (command.declare != nullptr) command.declare(options);
-  options.add_options()("plugin-path", po::value<std::vector<std::string>>()->value_name("DIR"),
+  options.add_options()("plugin-path", value<Texts>("DIR"),
                         "also look for plugins here (repeatable)")("help,h", "show this text");
   const std::string usage =
       fmt::format("usage: riffle {} {} [options]", command.name, command.operands);

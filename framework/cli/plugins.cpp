@@ -44,7 +44,7 @@ std::string as_json(const std::vector<const LoadedPlugin*>& plugins) {
                     {"path", plugin->path.string()},
                     {"parameters", parameters}});
   }
-  return list.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return host::json_text(list, 2) + "\n";
 }
 
 std::string summary_of(const Node& strategy) {

@@ -1,6 +1,7 @@
 // A line of progress on standard error, if that is a terminal.
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -8,12 +9,10 @@
 
 namespace riffle::cli {
 
-class ProgressBar {
+class ProgressBar : boost::noncopyable {
  public:
   /// `unit` is a plural, such as "items". Without a total it shows a count and the time.
   ProgressBar(std::optional<std::int64_t> total, std::string unit);
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
   /// Cheap to call often: it redraws at most ten times a second.

@@ -4,7 +4,6 @@
 #include "cli/progress_bar.hpp"
 #include "engine/window_cutter.hpp"
 #include "experiment/toml_reader.hpp"
-#include "trace/identity.hpp"
 #include "trace/recording.hpp"
 
 namespace riffle::cli {
@@ -13,13 +12,13 @@ namespace {
 namespace fs = std::filesystem;
 
 void declare_record(po::options_description& options) {
-  options.add_options()("output,o", po::value<std::string>()->value_name("TRACE.h5"),
-                        "the trace; an unfinished one is continued (default: EXPERIMENT-trace.h5)");
-  options.add_options()("column", po::value<std::vector<std::string>>()->value_name("NAME"),
-                        "keep this column, besides those that strategies see (repeatable)");
-  options.add_options()("set", po::value<std::vector<std::string>>()->value_name("KEY=VALUE"),
-                        "change one key, as in limit=500 (repeatable)");
-  options.add_options()("force", "start again, and replace an existing file");
+  auto add = options.add_options();
+  add("output,o", value("TRACE.h5"),
+      "the trace; an unfinished one is continued (default: EXPERIMENT-trace.h5)");
+  add("column", value<Texts>("NAME"),
+      "keep this column, besides those that strategies see (repeatable)");
+  add("set", value<Texts>("KEY=VALUE"), "change one key, as in limit=500 (repeatable)");
+  add("force", "start again, and replace an existing file");
 }
 
 std::vector<int> kept_columns(const Invocation& invocation, host::PreparedRun& run) {
@@ -31,7 +30,7 @@ std::vector<int> kept_columns(const Invocation& invocation, host::PreparedRun& r
     if (overload->text) names.push_back(*overload->text);
     if (overload->time) names.push_back(*overload->time);
   }
-  for (const std::string& name : invocation.get<std::vector<std::string>>("column")) {
+  for (const std::string& name : invocation.get<Texts>("column")) {
     names.push_back(host::Node::of_text(name));
     names.back().where.source = std::make_shared<const host::Source>(host::Source{"--column", "."});
   }
@@ -69,7 +68,7 @@ int record_experiment(const Invocation& invocation) {
              recorded.earlier_items > 0 ? earlier : "", run.problem().filters.size(),
              run.problem().features.size(), columns.size(), host::printable(path.string()));
   if (recorded.ending == host::Ending::Interrupted) {
-    throw std::runtime_error(host::reads_a_pipe(run)
+    throw std::runtime_error(run.experiment().workload.piped_input()
                                  ? "interrupted; replay these items with partial = true"
                                  : "interrupted; the same command continues the recording");
   }

@@ -6,14 +6,13 @@ namespace riffle::cli {
 namespace {
 
 void declare_report(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("output,o", text("REPORT.html"),
+  add("output,o", value("REPORT.html"),
       "the report (default: DIR/report.html, LOG.html, or report.html for several)");
-  add("title", text("TEXT"), "the page's heading");
-  add("baseline", text("STRATEGY"), "what to compare costs with (default: gt, else the cheapest)");
-  add("horizon", text("ITEMS"), "how long after a change an alarm detects it (default: 400)");
-  add("export", text("DIR"), "also save each table as CSV and LaTeX, each figure as PDF and SVG");
+  add("title", value("TEXT"), "the page's heading");
+  add("baseline", value("STRATEGY"), "what to compare costs with (default: gt, else the cheapest)");
+  add("horizon", value("ITEMS"), "how long after a change an alarm detects it (default: 400)");
+  add("export", value("DIR"), "also save each table as CSV and LaTeX, each figure as PDF and SVG");
   add("skip-unreadable", "list files that are no sound logs in the report, and go on");
   add("force", "replace a file that is not an earlier report");
 }

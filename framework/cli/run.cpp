@@ -5,7 +5,7 @@
 #include "experiment/toml_reader.hpp"
 #include "rerun/rerun.hpp"
 #include "run/answer_writer.hpp"
-#include "run/logged_run.hpp"
+#include "run/log_writer.hpp"
 #include "run/summary.hpp"
 
 namespace riffle::cli {
@@ -25,14 +25,13 @@ class ProgressSink : public host::Sink {
 };
 
 void declare_run(po::options_description& options) {
-  options.add_options()("output,o", po::value<std::string>()->value_name("LOG.h5"),
-                        "the log (default: EXPERIMENT.h5, or EXPERIMENT-NAME.h5 with --strategy)");
+  auto add = options.add_options();
+  add("output,o", value("LOG.h5"),
+      "the log (default: EXPERIMENT.h5, or EXPERIMENT-NAME.h5 with --strategy)");
   add_override_options(options);
-  options.add_options()("answers", po::value<std::string>()->value_name("FILE"),
-                        "write each item's matched queries; - is standard output");
-  options.add_options()("answers-format", po::value<std::string>()->value_name("csv|jsonl"),
-                        "(default: csv for a FILE.csv, else jsonl)");
-  options.add_options()("force", "replace an existing log or answers file");
+  add("answers", value("FILE"), "write each item's matched queries; - is standard output");
+  add("answers-format", value("csv|jsonl"), "(default: csv for a FILE.csv, else jsonl)");
+  add("force", "replace an existing log or answers file");
 }
 
 fs::path log_path(const Invocation& invocation) {

@@ -8,12 +8,9 @@
 
 namespace riffle::host {
 
-struct Books {
+struct Books : private boost::noncopyable {
   Books(const Problem& problem, const Stream& stream, Evaluator& evaluator, Channel& channel,
         std::int64_t window, std::int64_t calibration_items);
-  Books(const Books&) = delete;
-  Books& operator=(const Books&) = delete;
-  ~Books() = default;
 
   /// Points the state at this item, until another is shown.
   void show(ItemState& item);

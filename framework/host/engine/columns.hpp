@@ -3,6 +3,7 @@
 
 #include <riffle/abi.h>
 
+#include <boost/core/noncopyable.hpp>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,11 +11,8 @@
 
 namespace riffle::host {
 
-class Columns {
+class Columns : boost::noncopyable {
  public:
-  Columns() = default;
-  Columns(const Columns&) = delete;
-  Columns& operator=(const Columns&) = delete;
   ~Columns();
 
   /// Takes the schema over. Throws std::invalid_argument unless it is a record batch's.

@@ -5,6 +5,7 @@
 #include <riffle/abi.h>
 
 #include <array>
+#include <boost/core/noncopyable.hpp>
 #include <cstdint>
 #include <riffle/value.hpp>
 #include <span>
@@ -110,11 +111,8 @@ struct PluginTable {
   bool detail;
 };
 
-class Sink {
+class Sink : boost::noncopyable {
  public:
-  Sink() = default;
-  Sink(const Sink&) = delete;
-  Sink& operator=(const Sink&) = delete;
   virtual ~Sink() = default;
 
   /// In arrival order, and after the item's decisions and rows.

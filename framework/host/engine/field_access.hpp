@@ -8,14 +8,11 @@
 
 namespace riffle::host {
 
-class FieldAccess {
+class FieldAccess : boost::noncopyable {
  public:
   /// Offers the plugin these columns, of the item that `item` points to when it reads.
   FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
               ItemState* const& item);
-  FieldAccess(const FieldAccess&) = delete;
-  FieldAccess& operator=(const FieldAccess&) = delete;
-  ~FieldAccess() = default;
 
   /// Opens a filter plugin, which may look these features up meanwhile. Returns those that it did.
   std::vector<std::int32_t> open_filter(std::span<const Chargeable> features);

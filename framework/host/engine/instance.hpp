@@ -13,12 +13,10 @@
 
 namespace riffle::host {
 
-class Instance {
+class Instance : boost::noncopyable {
  public:
   /// `index` is its row in /plugins.
   Instance(const PluginUse& use, int index, std::int64_t seed, Channel& channel);
-  Instance(const Instance&) = delete;
-  Instance& operator=(const Instance&) = delete;
   ~Instance() { destroy(); }
 
   /// Offer the services first, then create. Destroy before the services go.

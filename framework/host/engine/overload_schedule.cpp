@@ -18,11 +18,9 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
 }
 
 /// Adds its own lifetime to a sum.
-class Stopwatch {
+class Stopwatch : boost::noncopyable {
  public:
   explicit Stopwatch(double& seconds) : seconds_(seconds) {}
-  Stopwatch(const Stopwatch&) = delete;
-  Stopwatch& operator=(const Stopwatch&) = delete;
   ~Stopwatch() { seconds_ += seconds_since(start_); }
 
  private:

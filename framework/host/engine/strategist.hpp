@@ -12,13 +12,10 @@ namespace riffle::host {
 /// As /decisions spells them, indexed by RIFFLE_ALL_CHANGED and the other kinds.
 inline constexpr std::array kSignalNames = {"all-changed", "changed", "suspect", "cleared"};
 
-class Strategist {
+class Strategist : boost::noncopyable {
  public:
   /// Creates the plugin.
   Strategist(Instance& plugin, Books& books, const std::vector<int>& visible_columns);
-  Strategist(const Strategist&) = delete;
-  Strategist& operator=(const Strategist&) = delete;
-  ~Strategist() = default;
 
   /// Throws unless the index is a filter's. `doing` is a verb for the message.
   void require_filter(int filter, const char* doing) const;

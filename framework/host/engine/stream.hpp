@@ -12,13 +12,11 @@
 namespace riffle::host {
 
 /// Rows from the workload, which are released with it.
-class HeldBatch {
+class HeldBatch : boost::noncopyable {
  public:
   HeldBatch(const ArrowSchema& schema, std::int64_t first) : schema_(schema), first_(first) {
     raw.size = sizeof raw;
   }
-  HeldBatch(const HeldBatch&) = delete;
-  HeldBatch& operator=(const HeldBatch&) = delete;
   ~HeldBatch() {
     if (raw.array.release != nullptr) raw.array.release(&raw.array);
   }
@@ -35,13 +33,10 @@ class HeldBatch {
   std::int64_t first_;
 };
 
-class Stream {
+class Stream : boost::noncopyable {
  public:
   /// Opens the workload, which adds what it brings to the problem.
   Stream(Instance& workload, Problem& problem, bool has_user_queries);
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream() = default;
 
   /// Null if the workload gave no rows; status() then says why.
   std::unique_ptr<HeldBatch> next();

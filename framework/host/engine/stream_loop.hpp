@@ -10,11 +10,9 @@
 namespace riffle::host {
 
 /// By itself it takes each item as it arrives, and enters it in the ledger.
-class Schedule {
+class Schedule : boost::noncopyable {
  public:
   explicit Schedule(Engine& engine) : engine_(engine) {}
-  Schedule(const Schedule&) = delete;
-  Schedule& operator=(const Schedule&) = delete;
   virtual ~Schedule() = default;
 
   /// An item arrives, while next() has none. If it is refused, it is offered again after next().

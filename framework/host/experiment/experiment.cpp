@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "experiment/overload_section.hpp"
-#include "experiment/plugin_entries.hpp"
 #include "experiment/strategies.hpp"
 #include "support/limits.hpp"
 

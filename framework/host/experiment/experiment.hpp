@@ -8,21 +8,9 @@
 
 #include "experiment/overload_settings.hpp"
 #include "experiment/overrides.hpp"
-#include "plugin/parameters.hpp"
-#include "plugin/registry.hpp"
+#include "experiment/plugin_entries.hpp"
 
 namespace riffle::host {
-
-/// An entry of [filters] or [features].
-struct FilterEntry {
-  std::string name;
-  Location where;
-  std::optional<PluginUse> use;  ///< without one, the entry amends one that the workload brings
-  std::optional<double> cost;
-  std::optional<Node> cost_column;
-  std::optional<double> selectivity;
-  std::vector<Node> guards;
-};
 
 struct Experiment {
   Location where;

@@ -26,4 +26,7 @@ struct OverloadSettings {
   std::int64_t warmup = 0;
 };
 
+/// Checks the section, and fills its defaults in.
+OverloadSettings read_overload(Node& section);
+
 }  // namespace riffle::host

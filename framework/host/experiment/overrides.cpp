@@ -20,12 +20,6 @@ Node plain_text(const std::string& text, const Location& where) {
   }
 }
 
-std::string label_of(const Node& entry) {
-  if (const Node* id = entry.find("id")) return id->text;
-  const Node* plugin = entry.find("plugin");
-  return plugin != nullptr ? std::filesystem::path(plugin->text).stem().string() : "";
-}
-
 Node& instance(Node& list, const std::string& label, const Location& where) {
   std::vector<std::string> labels;
   for (Node& entry : list.children) {
@@ -37,6 +31,12 @@ Node& instance(Node& list, const std::string& label, const Location& where) {
 }
 
 }  // namespace
+
+std::string label_of(const Node& entry) {
+  if (const Node* id = entry.find("id")) return id->text;
+  const Node* plugin = entry.find("plugin");
+  return plugin != nullptr ? std::filesystem::path(plugin->text).stem().string() : "";
+}
 
 std::vector<std::string> parse_key(const std::string& key, const Location& where) {
   constexpr std::size_t kLongestKey = 500;

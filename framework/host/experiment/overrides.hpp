@@ -13,6 +13,9 @@ struct Override {
   Node value;
 };
 
+/// Of a plugin's entry: its id, else the plugin's name. Empty for anything else.
+std::string label_of(const Node& entry);
+
 /// A dotted key, whose parts may be quoted as in TOML.
 std::vector<std::string> parse_key(const std::string& key, const Location& where);
 

@@ -1,9 +1,23 @@
 // The two forms in which an experiment names a plugin, read and written back.
 #pragma once
 
-#include "experiment/experiment.hpp"
+#include <optional>
+
+#include "plugin/parameters.hpp"
+#include "plugin/registry.hpp"
 
 namespace riffle::host {
+
+/// An entry of [filters] or [features].
+struct FilterEntry {
+  std::string name;
+  Location where;
+  std::optional<PluginUse> use;  ///< without one, the entry amends one that the workload brings
+  std::optional<double> cost;
+  std::optional<Node> cost_column;
+  std::optional<double> selectivity;
+  std::vector<Node> guards;
+};
 
 /// `{ plugin = "name", id = "label", shadow = true, parameter = ... }`
 PluginUse read_plugin_entry(int role, const Node& entry, Registry& registry);

@@ -2,7 +2,6 @@
 
 #include <climits>
 #include <cmath>
-#include <optional>
 #include <riffle/value.hpp>
 
 #include "plugin/paths.hpp"
@@ -20,10 +19,6 @@ bool in_bounds(const riffle_param& param, double value) {
          (has(param, RIFFLE_PARAM_MAX_EXCLUDED) ? value < param.max : value <= param.max);
 }
 
-double number(const Node& node) {
-  return node.is(Kind::Real) ? node.real : static_cast<double>(node.integer);
-}
-
 /// Converts the element to the declared type, and says whether it is allowed.
 bool fit_element(const riffle_param& param, Node& node) {
   if (param.type == RIFFLE_BOOL) return node.is(Kind::Bool);
@@ -31,8 +26,7 @@ bool fit_element(const riffle_param& param, Node& node) {
     const std::span choices(param.choices, param.choice_count);
     return node.is(Kind::Text) && (choices.empty() || std::ranges::count(choices, node.text) > 0);
   }
-  if (!node.is(Kind::Integer) && !node.is(Kind::Real)) return false;
-  const double value = number(node);
+  const double value = node.number();
   if (!in_bounds(param, value)) return false;
   if (param.type == RIFFLE_REAL) {
     node.kind = Kind::Real;
@@ -58,7 +52,8 @@ std::optional<Node> fit(const riffle_param& param, Node node) {
   for (Node& element : node.children) {
     if (!fit_element(param, element)) return std::nullopt;
   }
-  if (range && (node.children.size() != 2 || number(node.children[0]) > number(node.children[1]))) {
+  if (range &&
+      (node.children.size() != 2 || node.children[0].number() > node.children[1].number())) {
     return std::nullopt;
   }
   return node;
@@ -76,6 +71,16 @@ void resolve_paths(Node& node) {
     }
   }
   node.children = std::move(files);
+}
+
+std::vector<std::string> path_arguments(const PluginUse& use) {
+  std::vector<std::string> paths;
+  for (const riffle_param& param : use.plugin->params) {
+    const Node* argument = use.arguments.find(param.name);
+    if (argument == nullptr || !has(param, RIFFLE_PARAM_PATH)) continue;
+    for (const Node& path : argument->as_texts()) paths.push_back(path.text);
+  }
+  return paths;
 }
 
 std::string describe_bounds(const riffle_param& param) {
@@ -144,7 +149,7 @@ Node resolve_arguments(const LoadedPlugin& plugin, const Node& given) {
     if (argument == nullptr) value.where = given.where;
     std::optional<Node> fitted = fit(param, value);
     if (!fitted) {
-      const bool overflows = param.max == INT_MAX && number(value) > param.max;
+      const bool overflows = param.max == INT_MAX && value.number() > param.max;
       throw InputError(value.where, fmt::format("{}: {}\"{}\" must be {}{}, not {}", plugin.title(),
                                                 argument != nullptr ? "" : "the default of ",
                                                 param.name, describe_values(param),
@@ -158,15 +163,17 @@ Node resolve_arguments(const LoadedPlugin& plugin, const Node& given) {
 
 std::vector<std::filesystem::path> PluginUse::input_files() const {
   std::vector<std::filesystem::path> files;
-  for (const riffle_param& param : plugin->params) {
-    const Node* argument = arguments.find(param.name);
-    if (argument == nullptr || !has(param, RIFFLE_PARAM_PATH)) continue;
-    for (const Node& path : argument->as_texts()) {
-      if (path.text != "-" && std::filesystem::is_regular_file(path.text))
-        files.emplace_back(path.text);
-    }
+  for (const std::string& path : path_arguments(*this)) {
+    if (path != "-" && std::filesystem::is_regular_file(path)) files.emplace_back(path);
   }
   return files;
+}
+
+std::optional<std::string> PluginUse::piped_input() const {
+  for (const std::string& path : path_arguments(*this)) {
+    if (path == "-" || std::filesystem::is_other(path)) return path;
+  }
+  return std::nullopt;
 }
 
 ArgumentValues::ArgumentValues(const PluginUse& use) {

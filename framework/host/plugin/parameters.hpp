@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct PluginUse {
 
   /// The regular files that its path arguments name.
   std::vector<std::filesystem::path> input_files() const;
+  /// The first that names standard input, a pipe or a device, which can be read only once.
+  std::optional<std::string> piped_input() const;
 };
 
 /// `given` is a table of parameters only.

@@ -42,4 +42,8 @@ class LogWriter : public Sink {
   std::chrono::steady_clock::time_point last_commit_;
 };
 
+/// Closes the log as "complete" or "interrupted"; or as "failed", and then throws the cause.
+Ending run_into_log(PreparedRun& run, LogWriter& log, std::vector<Sink*> other_sinks,
+                    const std::atomic<bool>& stop);
+
 }  // namespace riffle::host

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <boost/core/noncopyable.hpp>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -11,12 +12,10 @@
 
 namespace riffle::host {
 
-class PatientOutput {
+class PatientOutput : boost::noncopyable {
  public:
   /// "-" is standard output. `contents` names what is written, for messages.
   PatientOutput(std::string_view contents, const std::string& path, const std::atomic<bool>& stop);
-  PatientOutput(const PatientOutput&) = delete;
-  PatientOutput& operator=(const PatientOutput&) = delete;
   ~PatientOutput();
 
   void add(std::string_view lines);

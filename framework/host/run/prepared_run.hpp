@@ -9,12 +9,10 @@
 
 namespace riffle::host {
 
-class PreparedRun {
+class PreparedRun : boost::noncopyable {
  public:
   /// Throws an InputError for bad input. It evaluates nothing and writes nothing.
   PreparedRun(Experiment experiment, WarningHandler warn);
-  PreparedRun(const PreparedRun&) = delete;
-  PreparedRun& operator=(const PreparedRun&) = delete;
   ~PreparedRun() { destroy_plugins(); }
 
   /// If this throws, the sinks have still had every item that was finished, and its window.

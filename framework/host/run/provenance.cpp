@@ -1,26 +1,17 @@
 #include "run/provenance.hpp"
 
+#include <fmt/chrono.h>
 #include <sys/utsname.h>
 
 #include <ctime>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "support/file_hashes.hpp"
+#include "support/json.hpp"
 #include "support/sha256.hpp"
 
 namespace riffle::host {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  return text.data();
-}
 
 Json describe_host() {
   utsname system{};
@@ -31,7 +22,7 @@ Json describe_host() {
           {"compiler", __VERSION__},
           {"machine", system.nodename},
           {"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
-          {"started", utc_now()}};
+          {"started", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}};
 }
 
 }  // namespace
@@ -62,7 +53,7 @@ std::string provenance_json(const PreparedRun& run) {
                       {"bytes", std::filesystem::file_size(path)}});
   }
   const Json all{{"host", describe_host()}, {"plugins", plugins}, {"inputs", inputs}};
-  return all.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_text(all);
 }
 
 }  // namespace riffle::host

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <array>
+#include <boost/core/noncopyable.hpp>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -16,15 +17,13 @@
 namespace riffle::host {
 
 /// Every function throws std::system_error.
-class AtomicFile {
+class AtomicFile : boost::noncopyable {
  public:
   enum class Mode { Create, Update };
 
   /// Create fails if the file exists; Update fails with EWOULDBLOCK while another process has it
   /// open here or in HDF5. Readers are let in afterwards.
   AtomicFile(const std::filesystem::path& path, Mode mode);
-  AtomicFile(const AtomicFile&) = delete;
-  AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
   /// Zeros past the end.

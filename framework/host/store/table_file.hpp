@@ -8,12 +8,10 @@
 
 namespace riffle::host {
 
-class TableFile {
+class TableFile : boost::noncopyable {
  public:
   /// The file appears with its first commit, which fails if the name is taken.
   TableFile(const std::filesystem::path& path, int compression);
-  TableFile(const TableFile&) = delete;
-  TableFile& operator=(const TableFile&) = delete;
   ~TableFile();
 
   TableWriter& add_table(const std::string& path, const std::string& description,

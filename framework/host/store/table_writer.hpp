@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <boost/core/noncopyable.hpp>
 #include <memory>
 #include <span>
 #include <string>
@@ -27,11 +28,8 @@ struct ShortText {
   std::array<char, Bytes> bytes{};
 };
 
-class ColumnWriter {
+class ColumnWriter : boost::noncopyable {
  public:
-  ColumnWriter() = default;
-  ColumnWriter(const ColumnWriter&) = delete;
-  ColumnWriter& operator=(const ColumnWriter&) = delete;
   virtual ~ColumnWriter() = default;
 
   /// Its values differ between equal runs.

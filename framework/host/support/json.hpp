@@ -9,6 +9,11 @@ namespace riffle::host {
 
 using Json = nlohmann::ordered_json;
 
+/// On one line by default. Bytes that are not UTF-8, as a path may have, are replaced.
+inline std::string json_text(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 inline Json to_json(const Node& node) {
   if (node.is(Node::Kind::Bool)) return node.integer != 0;
   if (node.is(Node::Kind::Integer)) return node.integer;

@@ -9,13 +9,6 @@
 namespace riffle::host {
 namespace {
 
-std::string toml_key(const std::string& key) {
-  const bool bare = !key.empty() && std::ranges::all_of(key, [](unsigned char c) {
-    return (c < 0x80 && std::isalnum(c) != 0) || c == '_' || c == '-';
-  });
-  return bare ? key : in_quotes(key);
-}
-
 std::string entry(const Node& node) { return toml_key(node.key) + " = " + node.to_inline(); }
 
 }  // namespace
@@ -48,6 +41,17 @@ Node Node::of_text(std::string value) {
   Node node = of(Kind::Text);
   node.text = std::move(value);
   return node;
+}
+
+Node Node::of_texts(const std::vector<std::string>& values) {
+  Node list = of(Kind::List);
+  for (const std::string& value : values) list.children.push_back(of_text(value));
+  return list;
+}
+
+double Node::number() const {
+  if (is(Kind::Integer)) return static_cast<double>(integer);
+  return is(Kind::Real) ? real : NAN;
 }
 
 const Node* Node::find(std::string_view name) const {
@@ -99,9 +103,8 @@ std::int64_t Node::as_integer(std::int64_t min, std::int64_t max) const {
 }
 
 double Node::as_real(double min, double max) const {
-  const double value = is(Kind::Integer) ? static_cast<double>(integer) : real;
-  const bool number = is(Kind::Integer) || is(Kind::Real);
-  if (number && std::isfinite(value) && value >= min && value <= max) return value;
+  const double value = number();
+  if (std::isfinite(value) && value >= min && value <= max) return value;
   refuse(std::isinf(max) ? fmt::format("a finite number of at least {}", min)
                          : fmt::format("a number from {} to {}", min, max));
 }

@@ -26,8 +26,11 @@ struct Node {
   static Node of_integer(std::int64_t value);
   static Node of_real(double value);
   static Node of_text(std::string value);
+  static Node of_texts(const std::vector<std::string>& values);
 
   bool is(Kind expected) const { return kind == expected; }
+  /// NaN unless it is an integer or a real.
+  double number() const;
   const Node* find(std::string_view name) const;
   Node* find(std::string_view name);
   /// Replaces the table's entry of that name, or adds one at the end.

@@ -17,6 +17,13 @@ std::string in_quotes(std::string_view text) {
   return out + '"';
 }
 
+std::string toml_key(const std::string& key) {
+  const bool bare = !key.empty() && std::ranges::all_of(key, [](unsigned char c) {
+    return (c < 0x80 && std::isalnum(c) != 0) || c == '_' || c == '-';
+  });
+  return bare ? key : in_quotes(key);
+}
+
 std::string csv_text(std::string_view text) {
   constexpr auto kAbsent = std::string_view::npos;
   const std::size_t first = text.find_first_not_of(" \t\r\n");

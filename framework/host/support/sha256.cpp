@@ -1,5 +1,6 @@
 #include "support/sha256.hpp"
 
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -24,9 +25,7 @@ class Digest {
   std::string hex() {
     std::array<unsigned char, 32> bytes{};
     check(EVP_DigestFinal_ex(context_.get(), bytes.data(), nullptr));
-    std::string digits;
-    for (const unsigned char byte : bytes) digits += fmt::format("{:02x}", byte);
-    return digits;
+    return fmt::format("{:02x}", fmt::join(bytes, ""));
   }
 
  private:

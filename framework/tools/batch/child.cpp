@@ -2,7 +2,7 @@
 
 #include "batch/folder.hpp"
 #include "experiment/toml_reader.hpp"
-#include "run/logged_run.hpp"
+#include "run/log_writer.hpp"
 #include "support/file_hashes.hpp"
 #include "support/installation.hpp"
 

@@ -17,16 +17,14 @@ void run_on_cluster(const JobList& jobs, std::vector<std::string> client,
   client.insert(client.end(), {program_path(), kSuperviseCommand});
   Process process(std::move(client), lines);
 
-  std::string& answers = process.output();
   for (bool ended = false; !ended;) {
     Process::await_any({&process});
     if (stop) process.terminate();
     ended = process.poll();
-    for (std::size_t end = 0; (end = answers.find('\n')) != std::string::npos;) {
-      const Node line = parse_toml(answers.substr(0, end), {"the cluster's answer", "/"});
+    while (const std::optional<std::string> text = process.take_line()) {
+      const Node line = parse_toml(*text, {"the cluster's answer", "/"});
       const std::vector<Node>& answer = line.children.at(0).children;
       jobs.on_end(answer.at(0).integer, {answer.at(1).text, answer.at(2).text});
-      answers.erase(0, end + 1);
     }
   }
   if (stop || process.exit_status() == 0) return;

@@ -11,12 +11,6 @@
 namespace riffle::host {
 namespace {
 
-Node list_of(const std::vector<std::string>& texts) {
-  Node list = Node::of(Node::Kind::List);
-  for (const std::string& text : texts) list.children.push_back(Node::of_text(text));
-  return list;
-}
-
 const Node& field(const Node& message, const char* key) {
   if (const Node* found = message.find(key)) return *found;
   throw InputError(fmt::format("the job lacks \"{}\"; only `riffle batch` makes jobs", key));
@@ -44,8 +38,8 @@ Dependencies Dependencies::decode(const std::string& text) {
 
 std::string Dependencies::encode() const {
   Node message;
-  message.set("plugins", list_of(plugin_hashes));
-  message.set("inputs", list_of(input_files));
+  message.set("plugins", Node::of_texts(plugin_hashes));
+  message.set("inputs", Node::of_texts(input_files));
   return message.to_document();
 }
 
@@ -90,7 +84,7 @@ std::string Job::encode() const {
   message.set("name", Node::of_text(name));
   message.set("config", Node::of_text(config));
   message.set("folder", Node::of_text(folder));
-  message.set("plugin_path", list_of(plugin_path));
+  message.set("plugin_path", Node::of_texts(plugin_path));
   message.set("hash_records", Node::of_text(hash_records));
   if (time_limit) message.set("time_limit", Node::of_real(time_limit->count()));
   return message.to_document();

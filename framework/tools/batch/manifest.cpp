@@ -13,9 +13,7 @@ Json values_of(const Matrix& matrix, const Coordinates& cell) {
   return values;
 }
 
-std::string dumped(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::string dumped(const Json& json) { return json_text(json, 1) + "\n"; }
 
 Json manifest_of(const Plan& plan, const std::filesystem::path& experiment) {
   Json axes = Json::array();

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "batch/matrix_axes.hpp"
-
 namespace riffle::host {
 namespace {
 
@@ -18,11 +16,8 @@ std::string instance_in(const Path& path) {
 void add_instances(const Node& entry, const std::string& role, std::set<std::string>& instances) {
   if (entry.is(Node::Kind::List)) {
     for (const Node& member : entry.children) add_instances(member, role, instances);
-  } else if (const Node* id = entry.find("id")) {
-    instances.insert(fmt::format("strategy.{}.{}", role, id->text));
-  } else if (const Node* plugin = entry.find("plugin")) {
-    instances.insert(
-        fmt::format("strategy.{}.{}", role, std::filesystem::path(plugin->text).stem().string()));
+  } else if (const std::string label = label_of(entry); !label.empty()) {
+    instances.insert(fmt::format("strategy.{}.{}", role, label));
   }
 }
 

@@ -1,26 +1,15 @@
 // An experiment file's [matrix]: its axes, the cells of their product, and each cell's experiment.
 #pragma once
 
-#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "batch/matrix_axes.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/strategies.hpp"
 
 namespace riffle::host {
-
-struct Axis {
-  std::string key;  ///< dotted
-  std::vector<std::string> path;
-  std::vector<Node> values;
-  Location where;
-  int dimension = 0;  ///< paired axes share one
-};
-
-/// For each axis, an index into its values.
-using Coordinates = std::vector<std::size_t>;
 
 struct ResolvedCell {
   Experiment experiment;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <utility>
 
+#include "experiment/overrides.hpp"
 #include "support/quoting.hpp"
 
 namespace riffle::host {
@@ -22,11 +24,7 @@ Path extended(Path path, const Node& entry) {
 
 std::string dotted(const Path& path) {
   std::string key;
-  for (const std::string& part : path) {
-    const bool bare = std::ranges::all_of(
-        part, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
-    key += (key.empty() ? "" : ".") + (bare ? part : in_quotes(part));
-  }
+  for (const std::string& part : path) key += (key.empty() ? "" : ".") + toml_key(part);
   return key;
 }
 

@@ -3,11 +3,22 @@
 
 #include <map>
 
-#include "batch/matrix.hpp"
+#include "support/node.hpp"
 
 namespace riffle::host {
 
 inline constexpr std::int64_t kMostMatrixCells = 100'000;  ///< before exclusions; see docs/batch.md
+
+struct Axis {
+  std::string key;  ///< dotted
+  std::vector<std::string> path;
+  std::vector<Node> values;
+  Location where;
+  int dimension = 0;  ///< paired axes share one
+};
+
+/// For each axis, an index into its values.
+using Coordinates = std::vector<std::size_t>;
 
 /// By an axis's index, the values that it matches. It drops the cells that match on every axis.
 using Exclusion = std::map<std::size_t, std::vector<Node>>;

@@ -11,19 +11,6 @@ namespace {
 /// A short limit on runs must not fail the check of runs that have already finished.
 constexpr Seconds kShortestCheckLimit{60};
 
-/// A path that is "-", a pipe or a device can be neither hashed nor read twice.
-void refuse_streams(const PluginUse& use) {
-  for (const riffle_param& param : use.plugin->params) {
-    const Node* argument = use.arguments.find(param.name);
-    if (argument == nullptr || (param.flags & RIFFLE_PARAM_PATH) == 0) continue;
-    for (const Node& path : argument->as_texts()) {
-      if (path.text != "-" && !std::filesystem::is_other(path.text)) continue;
-      throw InputError(fmt::format(
-          "a batch cannot read \"{}\", which can be read only once; save it in a file", path.text));
-    }
-  }
-}
-
 /// Made from the run alone, not from the axes, so that a change to the matrix renames nothing.
 std::string log_name(const std::string& strategy, const Plan::Run& run) {
   constexpr std::size_t kLongestStrategy = 40;
@@ -64,7 +51,10 @@ void Plan::add_cells() {
     ResolvedCell cell;
     try {
       cell = matrix_.resolve(at);
-      refuse_streams(cell.experiment.workload);
+      if (const std::optional<std::string> pipe = cell.experiment.workload.piped_input()) {
+        throw InputError(fmt::format(
+            "a batch cannot read \"{}\", which can be read only once; save it in a file", *pipe));
+      }
     } catch (const InputError& error) {
       refuse(at, error.what());
     }

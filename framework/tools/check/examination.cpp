@@ -3,14 +3,12 @@
 #include "check/examination.hpp"
 
 #include <deque>
-#include <nlohmann/json.hpp>
 
 #include "check/isolation.hpp"
+#include "support/json.hpp"
 
 namespace riffle::host::check {
 namespace {
-
-using Json = nlohmann::json;
 
 /// The file is there, but the host cannot use it.
 class LoadFault : public std::runtime_error {
@@ -74,9 +72,7 @@ Json attempt(const Check& check) {
 void run_checks(const Request& request, std::size_t first) {
   const Parent parent;
   const std::string& only = request.only;
-  const auto send = [&](const Json& message) {
-    parent.send(message.dump(-1, ' ', false, Json::error_handler_t::replace));
-  };
+  const auto send = [&](const Json& message) { parent.send(json_text(message)); };
   try {
     Registry registry = Registry::standard(request.plugin_path);
     std::deque<Subject> subjects;

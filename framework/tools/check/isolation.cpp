@@ -53,20 +53,11 @@ void Parent::send(const std::string& line) const { send_all(line + '\n'); }
 
 std::atomic<std::int64_t>& Parent::items_done() const { return items_so_far; }
 
-std::optional<std::string> Child::take_line() {
-  std::string& output = process_.output();
-  const std::size_t length = output.find('\n');
-  if (length == std::string::npos) return std::nullopt;
-  std::string line = output.substr(0, length);
-  output.erase(0, length + 1);
-  return line;
-}
-
 std::optional<std::string> Child::receive(Seconds time_limit) {
   const auto deadline = std::chrono::steady_clock::now() + time_limit;
   for (;;) {
     const bool ended = process_.poll();
-    while (const std::optional<std::string> line = take_line()) {
+    while (const std::optional<std::string> line = process_.take_line()) {
       if (line->starts_with(kLastWords)) {
         items_done_ = line->substr(1);
       } else if (!hung()) {

@@ -29,8 +29,6 @@ class Child {
   bool hung() const { return exceeded_.has_value(); }
 
  private:
-  std::optional<std::string> take_line();
-
   Process process_;
   std::optional<Seconds> exceeded_;
   std::string items_done_;

@@ -133,9 +133,8 @@ Node given_filters_on_gaps(Subject& subject) {
   const Experiment given = given_experiment(subject);
   Node experiment = with(subject.test_stream(), {"workload.filters=0", "workload.queries=0",
                                                  "workload.items=20", "workload.cells=missing"});
-  Node& columns = experiment.find("workload")->set("columns", Node::of(Node::Kind::List));
-  for (const std::string& name : subject.run(with(given.config, {"limit=0"})).columns)
-    columns.children.push_back(Node::of_text(name));
+  const Transcript empty = subject.run(with(given.config, {"limit=0"}));
+  experiment.find("workload")->set("columns", Node::of_texts(empty.columns));
 
   const auto with_plugins = [&](const char* section, const std::vector<FilterEntry>& entries) {
     Node table;

@@ -125,6 +125,15 @@ bool Process::poll() {
   return ended;
 }
 
+std::optional<std::string> Process::take_line() {
+  std::string& output = texts_[0];
+  const std::size_t length = output.find('\n');
+  if (length == std::string::npos) return std::nullopt;
+  std::string line = output.substr(0, length);
+  output.erase(0, length + 1);
+  return line;
+}
+
 void Process::wait() {
   while (!poll()) await_any({this});
 }

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <array>
+#include <boost/core/noncopyable.hpp>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -21,13 +22,11 @@ inline constexpr const char* kThisProgram = "/proc/self/exe";
 
 /// The child leads a process group of its own, so a terminal's Ctrl-C reaches only the parent, and
 /// whatever the child starts ends with it. It is killed if the thread that started it ends.
-class Process {
+class Process : boost::noncopyable {
  public:
   /// `input` is the whole of its standard input. A program that cannot be started exits with 127.
   explicit Process(std::vector<std::string> command, std::string_view input = "",
                    std::optional<Seconds> time_limit = std::nullopt);
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
   ~Process();
 
   /// Sleeps until one of them may have news, for a tenth of a second at most.
@@ -39,8 +38,9 @@ class Process {
   /// Sends SIGTERM. poll() follows with SIGKILL if that has not ended it in two seconds.
   void terminate();
 
-  /// What has come on standard output so far. The caller may consume it.
-  std::string& output() { return texts_[0]; }
+  /// What has come on standard output so far, less the lines that were taken.
+  const std::string& output() const { return texts_[0]; }
+  std::optional<std::string> take_line();
   /// The last few kilobytes of standard error.
   const std::string& errors() const { return texts_[1]; }
 

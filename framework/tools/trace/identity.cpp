@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
+#include "support/json.hpp"
 #include "support/sha256.hpp"
 
 namespace riffle::host {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Hashes = std::map<std::string, std::string>;
 
 bool evaluates(const Instance& plugin) {
@@ -51,7 +50,7 @@ std::string trace_identity(const PreparedRun& run, std::span<const int> columns)
   identity["columns"] = Json::array();
   for (const int column : columns)
     identity["columns"].push_back(run.stream().columns().names()[column]);
-  return identity.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_text(identity);
 }
 
 std::string first_difference(const std::string& earlier, const std::string& now) {
@@ -69,18 +68,6 @@ std::string evaluating_plugins_hash(const PreparedRun& run) {
     if (evaluates(plugin)) hashes += plugin.use().plugin->hash();
   }
   return sha256(hashes);
-}
-
-bool reads_a_pipe(const PreparedRun& run) {
-  const PluginUse& workload = run.experiment().workload;
-  const auto is_pipe = [](const Node& path) {
-    return path.text == "-" || std::filesystem::is_other(path.text);
-  };
-  return std::ranges::any_of(workload.plugin->params, [&](const riffle_param& param) {
-    const Node* path = workload.arguments.find(param.name);
-    return (param.flags & RIFFLE_PARAM_PATH) != 0 && path != nullptr &&
-           (is_pipe(*path) || std::ranges::any_of(path->children, is_pipe));
-  });
 }
 
 }  // namespace riffle::host

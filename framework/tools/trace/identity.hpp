@@ -17,7 +17,4 @@ std::string first_difference(const std::string& earlier, const std::string& now)
 /// SHA-256 over the files of the workload, feature and filter plugins.
 std::string evaluating_plugins_hash(const PreparedRun& run);
 
-/// The workload reads a pipe, whose items cannot be read again.
-bool reads_a_pipe(const PreparedRun& run);
-
 }  // namespace riffle::host

@@ -59,10 +59,8 @@ class Recording final : Schedule, Sink {
   }
 
  private:
-  struct Draft {
+  struct Draft : private boost::noncopyable {
     explicit Draft(fs::path name) : path(std::move(name)) { fs::remove(path); }
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
     ~Draft() { unlink(path.c_str()); }
     fs::path path;
   };
@@ -121,7 +119,8 @@ void require_same_experiment(const EarlierTrace& earlier, const PreparedRun& run
                              const std::string& identity) {
   if (const std::string part = first_difference(earlier.text("identity"), identity); !part.empty())
     earlier.refuse(fmt::format("is a trace of another experiment: it differs in its {}", part));
-  if (reads_a_pipe(run)) earlier.refuse("was recorded from a pipe, so it cannot be continued");
+  if (run.experiment().workload.piped_input())
+    earlier.refuse("was recorded from a pipe, so it cannot be continued");
 }
 
 bool has_every_item(const EarlierTrace& earlier, const std::optional<std::int64_t>& limit) {

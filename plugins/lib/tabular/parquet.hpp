@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "byte_input.hpp"
-#include "reader.hpp"
+#include "rows.hpp"
 
 namespace riffle::tabular {
 

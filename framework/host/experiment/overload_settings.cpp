@@ -1,4 +1,4 @@
-#include "experiment/overload_section.hpp"
+#include "experiment/overload_settings.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,11 +8,6 @@
 
 namespace riffle::host {
 namespace {
-
-double number(const Node& node) {
-  if (node.is(Node::Kind::Integer)) return static_cast<double>(node.integer);
-  return node.is(Node::Kind::Real) ? node.real : NAN;
-}
 
 double read_duration(const Node& window) {
   // No default unit: "60" in seconds would be too like 60 items.
@@ -30,7 +25,7 @@ std::vector<std::int64_t> read_sizes(std::int64_t capacity, const Node* rates) {
   if (rates == nullptr) return {capacity};
   std::vector<std::int64_t> sizes;
   for (const Node& rate : rates->is(Node::Kind::List) ? rates->children : std::vector{*rates}) {
-    const double size = std::round(static_cast<double>(capacity) * (1 + number(rate)));
+    const double size = std::round(static_cast<double>(capacity) * (1 + rate.number()));
     if (std::isnan(size) || size < 0 || size > limits::kWindow) {
       rates->refuse(fmt::format("numbers of at least -1 that keep a window within {} items",
                                 limits::kWindow));
@@ -75,7 +70,7 @@ OverloadSettings read_overload(Node& section) {
                      "[overload] has no deadline; add one for each window, in the unit of the "
                      "filters' costs, as in deadline = 60.0");
   }
-  settings.deadline = number(*deadline);
+  settings.deadline = deadline->number();
   if (std::isnan(settings.deadline) || settings.deadline <= 0)
     deadline->refuse("a positive number, in the unit of the filters' costs");
 
