@@ -1,6 +1,7 @@
 """The shedders, the workload corpus and offline recall, on made-up reviews."""
 
 import csv
+import functools
 import json
 import random
 
@@ -39,16 +40,19 @@ text = "text"
 """
 
 
+@functools.cache
 def reviews(count, share=0.3, seed=1):
     """Three telling words, each misleading one time in ten, among 2 to 60 others."""
     draw = random.Random(seed)
+    made = []
     for _ in range(count):
         label = draw.random() < share
         kinds = ["good" if label == (draw.random() < 0.9) else "bad" for _ in range(3)]
         words = [f"{draw.randrange(10)}{kind}" for kind in kinds]
         words += [f"w{draw.randrange(300)}" for _ in range(draw.randint(2, 60))]
         draw.shuffle(words)
-        yield " ".join(words), int(label)
+        made.append((" ".join(words), int(label)))
+    return tuple(made)
 
 
 def save(folder, rows, header=("text", "label")):

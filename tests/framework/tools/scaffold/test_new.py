@@ -14,10 +14,14 @@ def strategies_raced(folder):
     return {value["name"] if isinstance(value, dict) else value for value in values}
 
 
-def follow(steps, folder, **variables):
-    """The tutorial's test writes a report, which takes a while; one seed is enough here."""
-    steps = steps.replace("-o results", "-o results --set seed=1").rsplit("\n", 1)[0]
-    return shell(steps, folder, **variables)
+def follow(role, steps, folder, **variables):
+    """To save time: no optimiser, one seed, a short stream and no report. The tutorial's test
+    follows the steps as they are."""
+    toolchain = folder / "unoptimised.cmake"
+    toolchain.write_text('set(CMAKE_CXX_FLAGS_RELWITHDEBINFO -O0 CACHE STRING "")')
+    shorter = "" if role in ("filter", "shedder") else "--set workload.items=600"
+    steps = steps.replace("-o results", f"-o results --set seed=1 {shorter}").rsplit("\n", 1)[0]
+    return shell(steps, folder, CMAKE_TOOLCHAIN_FILE=str(toolchain), **variables)
 
 
 # The monitor is the tutorial's. Each other role has the checkout's compiler, or another one.
@@ -35,7 +39,7 @@ def test_the_printed_steps_work(cli, tmp_path, role, compiler):
     variables = {"CXX": shutil.which(compiler, path=SYSTEM_PATH)} if compiler else {}
     if None in variables.values():
         pytest.skip(f"the system has no {compiler}")
-    printed = follow(next_steps(cli("new", role, "my-idea").stdout), tmp_path, **variables)
+    printed = follow(role, next_steps(cli("new", role, "my-idea").stdout), tmp_path, **variables)
     assert f'{role} "my-idea"' in printed
     assert "0 failed, 0 not run" in printed
     raced = strategies_raced(tmp_path / "my-idea")
@@ -48,7 +52,7 @@ def test_the_printed_steps_work(cli, tmp_path, role, compiler):
 
 @pytest.mark.parametrize("role", ["orderer", "monitor", "updater", "shedder"])
 def test_the_printed_steps_work_in_python(cli, tmp_path, role):
-    printed = follow(next_steps(cli("new", role, "my_idea", "--python").stdout), tmp_path)
+    printed = follow(role, next_steps(cli("new", role, "my_idea", "--python").stdout), tmp_path)
     assert f'{role} "my_idea"' in printed
     assert "0 failed, 0 not run" in printed
     assert "my_idea" in strategies_raced(tmp_path / "my_idea")
