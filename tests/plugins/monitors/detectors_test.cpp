@@ -10,8 +10,6 @@
 namespace riffle::testing {
 namespace {
 
-using ::testing::Each;
-
 /// A stretch of 1,000 random outcomes for each selectivity.
 std::string stretches(std::uint64_t seed, const std::vector<double>& selectivities) {
   Random random(seed);
