@@ -1,6 +1,6 @@
 """Shows what a second core gives `riffle batch`, and what repeating a finished batch costs.
 
-    scripts/env python experiments/benchmarks/batch_scaling.py build/bin/riffle [--runs N] [--report]
+    batch_scaling.py build/bin/riffle [--runs N] [--report]
 
 Runs N seeds of the default experiment with -j 1 and with -j 2, and prints the ratios. It measures
 wall time, so it needs two idle cores.

@@ -1,6 +1,6 @@
 """Shows that a report over a batch takes no longer than the batch did.
 
-    scripts/env python experiments/benchmarks/report_speed.py build/bin/riffle [--seeds N] [--jobs N]
+    report_speed.py build/bin/riffle [--seeds N] [--jobs N]
 
 Runs five strategies on the default synthetic stream for each seed, with full logs (about 2 GB for
 the default 1,000 runs, in the temporary folder), and prints the report's time over the batch's.

@@ -1,6 +1,6 @@
 """Shows that the workload `table` takes linear time and constant memory.
 
-    scripts/env python experiments/benchmarks/table_scaling.py build/bin/riffle [--rows N] [--format jsonl]
+    table_scaling.py build/bin/riffle [--rows N] [--format jsonl]
 
 Runs one experiment on N rows and on 10 N, and prints the ratios.
 """
