@@ -11,7 +11,7 @@ CLANG := -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_C_COMPILER=clang
 QUICKLY := -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_UNITY_BUILD=ON \
 	-DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_UNITY_BUILD_RELOCATABLE=ON
 COMPILE := $(ENV) cmake --build $(BUILD) -j $(JOBS)
-CTEST := $(ENV) ctest -j $(JOBS) --output-on-failure --no-tests=error
+CTEST := MAKEFLAGS= $(ENV) ctest -j $(JOBS) --output-on-failure --no-tests=error
 
 .PHONY: build demo test check lint quick format clean
 
@@ -37,7 +37,9 @@ ifneq ($(HAS_TRAFFIC),)
 	@$(RIFFLE) report results/demo-traffic --title "The strategies on the traffic of Aarhus"
 endif
 
-test: check lint
+# Two parts at a time, so that one has the cores while the other waits.
+test: $(BUILD)/build.ninja
+	@$(MAKE) --no-print-directory --jobs=2 check lint sanitize-quick fuzz-quick
 
 # The tests alone. TESTS=REGEX picks some.
 check: $(BUILD)/build.ninja

@@ -5,7 +5,6 @@ FUZZ_SECONDS ?= 600
 CONFIGURE_SANITIZED = $(CONFIGURE) $(QUICKLY) -DCMAKE_BUILD_TYPE=Sanitized
 
 .PHONY: sanitize sanitize-quick fuzz fuzz-quick fuzz-programs
-test: sanitize-quick fuzz-quick
 
 $(BUILD)-sanitize/build.ninja: pixi.toml Makefile
 	@$(CONFIGURE_SANITIZED) $(GCC) -DCMAKE_CXX_FLAGS='$(SANITIZERS)'
