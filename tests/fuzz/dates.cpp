@@ -1,5 +1,4 @@
 // A date that is read must survive being written and read again, and a cleaned number stays clean.
-#include <cmath>
 #include <tabular/dates.hpp>
 #include <tabular/numbers.hpp>
 
@@ -7,13 +6,13 @@
 
 void exercise(std::string_view input) {
   using namespace riffle::tabular;
-  constexpr double kYear1000 = -30610224000;
-  constexpr double kYear9999 = 253370764800;
+  constexpr riffle::ExactTime kYear1000{-30610224000};
+  constexpr riffle::ExactTime kYear9999{253370764800};
   for (const bool trust_dots : {true, false}) {
     const Date date = parse_date(input, trust_dots);
-    if (!date || date.seconds() < kYear1000 || date.seconds() > kYear9999) continue;
-    const Date again = parse_date(iso_date(date.seconds()));
-    require(again && !again.ambiguous() && std::abs(again.seconds() - date.seconds()) < 1e-3);
+    if (!date || date.moment() < kYear1000 || date.moment() > kYear9999) continue;
+    const Date again = parse_date(iso_date(date.moment()));
+    require(again && !again.ambiguous() && again.moment() == date.moment());
   }
   for (const char decimal : {'.', ','}) {
     if (const auto number = plain_number(input, decimal))

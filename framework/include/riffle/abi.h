@@ -44,6 +44,39 @@ typedef struct riffle_value {
   int64_t length;
 } riffle_value;
 
+/* A cell or a feature may have an exact form beside its riffle_value, which then is the nearest
+ * that the types above allow. The form is a string of bytes: one for its kind, then what is listed
+ * here, little-endian and unaligned. With no bytes, the riffle_value says it all. */
+enum {
+  RIFFLE_EXACT_BOOL = 1,         /* an int64, 0 or 1 */
+  RIFFLE_EXACT_INTEGER = 2,      /* an int64 */
+  RIFFLE_EXACT_REAL = 3,         /* a double, which may be NaN */
+  RIFFLE_EXACT_TEXT = 4,         /* the text */
+  RIFFLE_EXACT_BYTES = 5,        /* the bytes */
+  RIFFLE_EXACT_WIDE_INTEGER = 6, /* its digits */
+  RIFFLE_EXACT_DECIMAL = 7,      /* its digits, like -12.50 or 1E-18 */
+  RIFFLE_EXACT_UUID = 8,         /* its 16 bytes */
+  /* Each time is an int64 of seconds, rounded down, and an int64 of nanoseconds. */
+  RIFFLE_EXACT_TIMESTAMP = 9, /* since 1970 UTC; then the zone, if any, as Arrow names it */
+  RIFFLE_EXACT_DATE = 10,     /* its midnight, since 1970 */
+  RIFFLE_EXACT_TIME_OF_DAY = 11,
+  RIFFLE_EXACT_DURATION = 12,
+  /* Each element is a uint32 length and an exact form; one of no bytes is missing. */
+  RIFFLE_EXACT_LIST = 13,
+  RIFFLE_EXACT_MAP = 14,     /* keys and values in turn */
+  RIFFLE_EXACT_STRUCT = 15,  /* names and values in turn */
+  RIFFLE_EXACT_WRITTEN = 16, /* the file's text, where the riffle_value is a reading of it */
+  RIFFLE_EXACT_ONLY_TEXT =
+      17 /* nothing: the riffle_value is a text, even if it looks like a date */
+};
+
+/* The exact forms of a column: that of a row is bytes[offsets[row]] up to bytes[offsets[row + 1]].
+ */
+typedef struct riffle_exact_column {
+  const int64_t* offsets; /* NULL if no row has one */
+  const char* bytes;
+} riffle_exact_column;
+
 /* One list of indices for each i: values[offsets[i]] up to values[offsets[i + 1]]. */
 typedef struct riffle_lists {
   const int32_t* offsets;
@@ -112,14 +145,17 @@ typedef struct riffle_result {
   double cost;
   riffle_value value;  /* a feature's value; the host copies it */
   const char* message; /* why the outcome is an error, or NULL; the host copies it */
+  const char* exact;   /* the exact form of a feature's value; the host copies it */
+  int64_t exact_length;
 } riffle_result;
 
 /* Rows from a workload. All of it stays valid until the host calls array.release. */
 typedef struct riffle_batch {
   uint32_t size;
-  struct ArrowArray array; /* a struct array with one child for each column */
-  void* attachment;        /* the workload's own, handed back with each item */
-  riffle_lists queries;    /* those that apply to each row, with RIFFLE_SELECTS_QUERIES */
+  struct ArrowArray array;          /* a struct array with one child for each column */
+  void* attachment;                 /* the workload's own, handed back with each item */
+  riffle_lists queries;             /* those that apply to each row, with RIFFLE_SELECTS_QUERIES */
+  const riffle_exact_column* exact; /* one for each column, or NULL */
 } riffle_batch;
 
 typedef struct riffle_item {
@@ -143,6 +179,8 @@ typedef struct riffle_fields_service {
   void (*read)(void* context, int32_t field, riffle_value* value);
   int32_t feature_count; /* those that can be found: none outside a filter's open function */
   const char* const* feature_names;
+  /* Returns the length of the field's exact form. It is valid until the field is read again. */
+  int64_t (*read_exact)(void* context, int32_t field, const char** exact);
 } riffle_fields_service;
 
 typedef struct riffle_filter_functions {

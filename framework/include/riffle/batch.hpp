@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -12,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "riffle/exact_value.hpp"
 #include "riffle/value.hpp"
 
 namespace riffle {
@@ -44,6 +46,19 @@ class ColumnBuilder {
     add(type_, offsets_, std::ssize(bytes_), false);
   }
 
+  /// A value that is missing or fits the column's type, and its exact form if it has one.
+  void add_value(const Value& value, ExactValue exact = {}) {
+    if (!exact.packed().empty()) {
+      extend_exact_offsets();
+      exact_offsets_.push_back(std::ssize(exact_bytes_) + std::ssize(exact.packed()));
+      exact_bytes_.insert(exact_bytes_.end(), exact.packed().begin(), exact.packed().end());
+    }
+    if (value.missing()) return add_missing();
+    if (type_ == Value::Type::Integer) return add_integer(value.integer());
+    if (type_ == Value::Type::Real) return add_real(value.number().value_or(kUnknown));
+    add_text(value.text());
+  }
+
   /// A view of the cells, valid while the builder stays where it is.
   ArrowArray view() {
     const bool fixed_width = type_ == Value::Type::Integer || type_ == Value::Type::Real;
@@ -58,8 +73,19 @@ class ColumnBuilder {
     array.release = [](ArrowArray* self) { self->release = nullptr; };
     return array;
   }
+  /// The same, of their exact forms.
+  riffle_exact_column exact_view() {
+    if (exact_offsets_.empty()) return {};
+    extend_exact_offsets();
+    return {exact_offsets_.data(), exact_bytes_.data()};
+  }
 
  private:
+  /// Over the rows that had no exact form, which so cost nothing as they were added.
+  void extend_exact_offsets() {
+    while (std::ssize(exact_offsets_) <= rows_) exact_offsets_.push_back(std::ssize(exact_bytes_));
+  }
+
   template <class T>
   void add(Value::Type type, std::vector<T>& cells, std::type_identity_t<T> cell, bool present) {
     if (type != type_) throw std::logic_error("a cell's type is not its column's");
@@ -79,6 +105,8 @@ class ColumnBuilder {
   std::vector<std::int64_t> offsets_{0};
   std::string bytes_;
   std::vector<const void*> buffers_;
+  std::vector<std::int64_t> exact_offsets_;
+  std::vector<char> exact_bytes_;
 };
 
 /// What Workload::next returns: rows, "nothing yet", or the end of a window or of the stream.
@@ -122,6 +150,8 @@ class Batch {
     }
     raw.attachment = storage.attachment.get();
     raw.array = storage.adopted.release != nullptr ? storage.adopted : storage.view();
+    if (raw.size > offsetof(riffle_batch, exact) && !storage.exact.empty())
+      raw.exact = storage.exact.data();
     raw.array.private_data = storage_.release();
     raw.array.release = [](ArrowArray* self) {
       delete static_cast<Storage*>(self->private_data);
@@ -140,7 +170,10 @@ class Batch {
     }
 
     ArrowArray view() {
-      for (ColumnBuilder& column : columns) children.push_back(&views.emplace_back(column.view()));
+      for (ColumnBuilder& column : columns) {
+        children.push_back(&views.emplace_back(column.view()));
+        exact.push_back(column.exact_view());
+      }
       ArrowArray array{};
       array.length = rows;
       array.n_buffers = 1;
@@ -155,6 +188,7 @@ class Batch {
     std::vector<ColumnBuilder> columns;
     std::deque<ArrowArray> views;
     std::vector<ArrowArray*> children;
+    std::vector<riffle_exact_column> exact;
     const void* no_validity = nullptr;
     std::shared_ptr<void> attachment;
     std::vector<std::int32_t> query_offsets{0};

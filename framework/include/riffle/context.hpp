@@ -1,6 +1,7 @@
 // What the host offers a plugin of any role: its random stream, warnings, and tables in the log.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -9,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "riffle/exact_value.hpp"
 #include "riffle/random.hpp"
 #include "riffle/value.hpp"
 
@@ -129,6 +131,13 @@ class Field {
     riffle_value value{};
     fields_->read(fields_->context, id_, &value);
     return Value(value);
+  }
+  /// What read() leaves out, if anything. Valid until the field is read again.
+  ExactValue read_exact() const {
+    if (fields_->size <= offsetof(riffle_fields_service, read_exact)) return {};
+    const char* packed = nullptr;
+    const std::int64_t length = fields_->read_exact(fields_->context, id_, &packed);
+    return ExactValue({packed, static_cast<std::size_t>(length)});
   }
   /// In the fields service.
   std::int32_t id() const { return id_; }

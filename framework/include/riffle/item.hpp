@@ -1,11 +1,13 @@
 // An item as filters and workloads see it, and what they return for it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "riffle/exact_value.hpp"
 #include "riffle/value.hpp"
 
 namespace riffle {
@@ -38,11 +40,13 @@ class Result {
   Result(Outcome outcome) : outcome_(outcome) {}
   /// A feature. Its text must outlive the hook, so keep it in a member.
   Result(Value value) : outcome_(Outcome::True), value_(value) {}
+  Result(Value value, ExactValue exact)
+      : outcome_(Outcome::True), value_(value), detail_(exact.packed()) {}
 
   /// The item cannot be judged, and the run goes on. The first message of each filter is shown.
   static Result error(std::string message) {
     Result result(Outcome::Error);
-    result.message_ = std::move(message);
+    result.detail_ = std::move(message);
     return result;
   }
 
@@ -52,20 +56,27 @@ class Result {
     return std::move(*this);
   }
 
-  /// `message` keeps the error's text alive until the host has read it.
+  /// `message` keeps the error's text, or the exact form, alive until the host has read it.
   void write(riffle_result& raw, std::string& message) const {
     raw.outcome = static_cast<std::int32_t>(outcome_);
     raw.has_cost = cost_ ? 1 : 0;
     raw.cost = cost_.value_or(0);
     raw.value = value_.raw();
-    if (!message_.empty()) raw.message = (message = message_).c_str();
+    if (detail_.empty()) return;
+    message = detail_;
+    if (outcome_ == Outcome::Error) {
+      raw.message = message.c_str();
+    } else if (raw.size > offsetof(riffle_result, exact)) {
+      raw.exact = message.data();
+      raw.exact_length = std::ssize(message);
+    }
   }
 
  private:
   Outcome outcome_;
   Value value_;
   std::optional<double> cost_;
-  std::string message_;
+  std::string detail_;  ///< an error's message, or a feature's exact form
 };
 
 }  // namespace riffle

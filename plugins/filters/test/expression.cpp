@@ -101,7 +101,7 @@ class Parser {
     } else if (const tabular::Date date = tabular::parse_date(text)) {
       if (date.ambiguous()) refuse("the date has two readings; write it like '2024-01-31'");
       expression.kind = Kind::Time;
-      expression.number = date.seconds();
+      expression.number = date.moment().rounded_seconds();
     } else if (!expression.quoted) {
       const auto number = exact_number(Value::of_text(text));
       if (!number) refuse(quote(text) + " is not a number like 12.5; put a text in quotes");

@@ -88,7 +88,8 @@ class Test : public Filter {
   static std::optional<double> time_of(const Value& value) {
     if (value.type() == Value::Type::Time) return value.number();
     const tabular::Date date = tabular::parse_date(value.text());
-    return date && !date.ambiguous() ? std::optional(date.seconds()) : std::nullopt;
+    return date && !date.ambiguous() ? std::optional(date.moment().rounded_seconds())
+                                     : std::nullopt;
   }
 
   std::string_view text_of(const Value& value) {

@@ -89,7 +89,7 @@ std::optional<std::string> Cleaner::respell_date(const Column& column, std::stri
                                                  std::int64_t line) const {
   const Date date = parse_date(text, !source_.options.dates);
   if (!date || date.iso) return std::nullopt;
-  if (date.day_first == date.month_first) return iso_date(date.seconds(), date.has_time);
+  if (date.day_first == date.month_first) return iso_date(date.moment(), date.has_time);
   const std::string subject = quote(text) + " in column " + quote(column.name);
   const std::optional<bool> day_first = puts_day_first(column);
   if (!day_first && date.ambiguous()) {
@@ -98,14 +98,14 @@ std::optional<std::string> Cleaner::respell_date(const Column& column, std::stri
                              "; set dates = \"day-first\" for the first, or \"month-first\" for "
                              "the second");
   }
-  if (!day_first) return iso_date(date.seconds(), date.has_time);
-  const std::optional<double> seconds = *day_first ? date.day_first : date.month_first;
-  if (!seconds) {
+  if (!day_first) return iso_date(date.moment(), date.has_time);
+  const std::optional<ExactTime> moment = *day_first ? date.day_first : date.month_first;
+  if (!moment) {
     source_.refuse(line, subject + " is no date with the " + (*day_first ? "day" : "month") +
                              " first, as the others are read; mend it, set \"dates\", or add the "
                              "column to \"verbatim\"");
   }
-  return iso_date(*seconds, date.has_time);
+  return iso_date(*moment, date.has_time);
 }
 
 Value Cleaner::clean(int index, const Cell& cell, std::int64_t line) {

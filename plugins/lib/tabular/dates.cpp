@@ -1,10 +1,8 @@
 #include "dates.hpp"
 
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <cmath>
-#include <cstdio>
 #include <span>
 
 #include "text.hpp"
@@ -12,7 +10,9 @@
 namespace riffle::tabular {
 namespace {
 
-constexpr int kDay = 86'400;
+constexpr std::int64_t kDay = 86'400;
+// Beyond this, about 28,000 years, the calendar's arithmetic overflows.
+constexpr std::int64_t kFarthest = 900'000'000'000;
 constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
                                                    "may",       "june",     "july",     "august",
                                                    "september", "october",  "november", "december"};
@@ -61,7 +61,7 @@ std::string_view take_separator(std::string_view& text) {
 
 /// The zone's offset from UTC in seconds, if it is all that the text holds.
 std::optional<int> parse_zone(std::string_view text) {
-  if (!take(text, "Z") && !take(text, "UTC")) take(text, "GMT");
+  if (!take(text, "Z") && !take(text, "z") && !take(text, "UTC")) take(text, "GMT");
   if (text.empty()) return 0;
   const int sign = take(text, "-") ? -1 : 1;
   if (sign == 1 && !take(text, "+")) return std::nullopt;
@@ -78,19 +78,36 @@ std::optional<int> parse_zone(std::string_view text) {
   return sign * (hours * 3600 + minutes * 60);
 }
 
-/// Seconds after the day's midnight in UTC.
-std::optional<double> parse_time(std::string_view text) {
+std::optional<ExactTime> moment_of(Part year, Part month, Part day, ExactTime time) {
+  if (year.digits != 2 && year.digits != 4) return std::nullopt;
+  if (!day.is_short() || month.digits > 2) return std::nullopt;
+  if (year.digits == 2) year.value += year.value < 69 ? 2000 : 1900;  // as POSIX has it
+  const auto date = std::chrono::year(year.value) / month.value / day.value;
+  if (!date.ok()) return std::nullopt;
+  time.seconds += std::chrono::sys_days(date).time_since_epoch().count() * kDay;
+  return time;
+}
+
+/// With zeros in front, up to `width` digits.
+void append_digits(std::string& text, std::int64_t number, int width) {
+  std::array<char, 20> digits{};
+  char* first = digits.end();
+  for (; number > 0 || width > 0; number /= 10, --width)
+    *--first = static_cast<char>('0' + number % 10);
+  text.append(first, digits.end() - first);
+}
+
+}  // namespace
+
+std::optional<ExactTime> parse_time(std::string_view text) {
   Part hour = take_number(text);
   if (!hour.is_short() || !take(text, ":")) return std::nullopt;
   const Part minute = take_number(text);
   const Part second = take(text, ":") ? take_number(text) : Part{0, 2};
   if (minute.digits != 2 || second.digits != 2) return std::nullopt;
 
-  double fraction = 0;
-  if (take(text, ".") || take(text, ",")) {
-    const std::string digits = "0." + std::string(take_while(text, is_digit));
-    std::from_chars(digits.data(), digits.data() + digits.size(), fraction);
-  }
+  const bool has_fraction = take(text, ".") || take(text, ",");
+  const std::int64_t nanos = has_fraction ? ExactTime::nanos_of(take_while(text, is_digit)) : 0;
   if (!take(text, " ")) take(text, "\u202f");
   if (is_any_of(text.substr(0, 2), {"am", "pm"})) {
     if (hour.value > 12) return std::nullopt;
@@ -99,19 +116,8 @@ std::optional<double> parse_time(std::string_view text) {
   }
   const std::optional<int> zone = parse_zone(text);
   if (!zone || hour.value > 23 || minute.value > 59 || second.value > 60) return std::nullopt;
-  return hour.value * 3600 + minute.value * 60 + second.value + fraction - *zone;
+  return ExactTime{hour.value * 3600 + minute.value * 60 + second.value - *zone, nanos};
 }
-
-std::optional<double> seconds_of(Part year, Part month, Part day, double time) {
-  if (year.digits != 2 && year.digits != 4) return std::nullopt;
-  if (!day.is_short() || month.digits > 2) return std::nullopt;
-  if (year.digits == 2) year.value += year.value < 69 ? 2000 : 1900;  // as POSIX has it
-  const auto date = std::chrono::year(year.value) / month.value / day.value;
-  if (!date.ok()) return std::nullopt;
-  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) * kDay + time;
-}
-
-}  // namespace
 
 Date parse_date(std::string_view text, bool trust_dots) {
   if (take_name(text, kWeekdays) != 0) take_separator(text);
@@ -130,53 +136,59 @@ Date parse_date(std::string_view text, bool trust_dots) {
     return {};
 
   Date date;
-  std::optional<double> time = 0;
+  std::optional<ExactTime> time = ExactTime{};
   constexpr std::size_t kColonAfterHour = 3;
   const bool iso_time =
-      text.empty() || (text.find(':') == kColonAfterHour &&
+      text.empty() || (text.find(':') == kColonAfterHour && text.front() != 't' &&
                        text.find_first_not_of("0123456789:.+-Z", 1) == std::string_view::npos);
   if (!text.empty()) {
-    if (!take(text, "T") && !take(text, ", ") && !take(text, " ")) return {};
+    if (!take(text, "T") && !take(text, "t") && !take(text, ", ") && !take(text, " ")) return {};
     time = parse_time(trim(text));
     if (!time) return {};
     date.has_time = true;
   }
   if (first.digits == 4) {
     date.iso = iso_time && separator == "-" && second.digits == 2 && third.digits == 2;
-    date.day_first = date.month_first = seconds_of(first, second, third, *time);
+    date.day_first = date.month_first = moment_of(first, second, third, *time);
   } else if (named) {
-    date.day_first = date.month_first = first.is_name() ? seconds_of(third, first, second, *time)
-                                                        : seconds_of(third, second, first, *time);
+    date.day_first = date.month_first = first.is_name() ? moment_of(third, first, second, *time)
+                                                        : moment_of(third, second, first, *time);
   } else {
-    date.day_first = seconds_of(third, second, first, *time);
+    date.day_first = moment_of(third, second, first, *time);
     date.month_first =
-        trust_dots && separator == "." ? date.day_first : seconds_of(third, first, second, *time);
+        trust_dots && separator == "." ? date.day_first : moment_of(third, first, second, *time);
   }
   return date;
 }
 
-std::string iso_date(double seconds, bool with_time) {
-  // Beyond this, about 28,000 years, the calendar's arithmetic overflows.
-  constexpr double kFarthest = 9e11;
-  if (!(std::abs(seconds) < kFarthest)) return std::to_string(seconds);
-  using std::chrono::microseconds;
-  const double whole = std::floor(seconds);
-  const std::chrono::sys_time<microseconds> moment(
-      std::chrono::seconds(std::llround(whole)) +
-      microseconds(std::llround((seconds - whole) * 1e6)));
-  const auto midnight = std::chrono::floor<std::chrono::days>(moment);
+std::string iso_date(ExactTime moment, bool with_time) {
+  if (moment.seconds <= -kFarthest || moment.seconds >= kFarthest)
+    return std::to_string(moment.rounded_seconds());
+  const std::chrono::sys_seconds second{std::chrono::seconds(moment.seconds)};
+  const auto midnight = std::chrono::floor<std::chrono::days>(second);
   const std::chrono::year_month_day date(midnight);
-  const std::chrono::hh_mm_ss time(moment - midnight);
+  const int year = static_cast<int>(date.year());
 
-  std::array<char, 96> text{};
-  std::snprintf(text.data(), text.size(), "%04d-%02u-%02uT%02d:%02d:%02d.%06d",
-                static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                static_cast<unsigned>(date.day()), static_cast<int>(time.hours().count()),
-                static_cast<int>(time.minutes().count()), static_cast<int>(time.seconds().count()),
-                static_cast<int>(time.subseconds().count()));
-  const std::string_view full = text.data();
-  if (!with_time) return std::string(full.substr(0, full.find('T')));
-  return std::string(full.substr(0, full.find(".000000")));
+  std::string text = year < 0 ? "-" : "";
+  append_digits(text, std::abs(year), 4);
+  append_digits(text += '-', static_cast<unsigned>(date.month()), 2);
+  append_digits(text += '-', static_cast<unsigned>(date.day()), 2);
+  if (!with_time) return text;
+  const std::chrono::hh_mm_ss time(second - midnight);
+  append_digits(text += 'T', time.hours().count(), 2);
+  append_digits(text += ':', time.minutes().count(), 2);
+  append_digits(text += ':', time.seconds().count(), 2);
+  if (moment.nanos != 0) append_digits(text += '.', moment.nanos, 9);
+  if (moment.nanos != 0 && moment.nanos % 1000 == 0) text.resize(text.size() - 3);
+  return text;
+}
+
+std::string iso_date(double seconds) {
+  if (!(std::abs(seconds) < kFarthest)) return std::to_string(seconds);
+  constexpr std::int64_t kMicros = 1'000'000;
+  const double whole = std::floor(seconds);
+  return iso_date(ExactTime::of_ticks(
+      std::llround(whole) * kMicros + std::llround((seconds - whole) * kMicros), kMicros));
 }
 
 }  // namespace riffle::tabular

@@ -53,7 +53,7 @@ class Loader {
   double time_of(const Value& cell, const tabular::Source& source, std::int64_t line) {
     const tabular::Date date = tabular::parse_date(cell.text());
     const bool dated = date && !date.ambiguous();
-    const double time = dated ? date.seconds() : cell.number().value_or(kUnknown);
+    const double time = dated ? date.moment().rounded_seconds() : cell.number().value_or(kUnknown);
     if (!std::isfinite(time)) {
       source.refuse(line, quote(cell.text()) + " in column " + quote(time_column) +
                               " is not a time; write it like 2024-01-31 08:00:00, or as a number");
