@@ -1,4 +1,5 @@
 #include <map>
+#include <riffle/duration.hpp>
 #include <sstream>
 
 #include "check/examination.hpp"
@@ -14,8 +15,6 @@ using host::check::Finding;
 using host::check::Request;
 using host::check::Verdict;
 
-constexpr double kDefaultTimeLimit = 30;
-
 void declare_check(po::options_description& options) {
   auto add = options.add_options();
   add("set", value<Texts>("KEY=VALUE"), "give the plugin a parameter (repeatable)");
@@ -23,7 +22,7 @@ void declare_check(po::options_description& options) {
   add("role", value("ROLE"), "only the plugin of this role, where there are several");
   add("seed", value<std::int64_t>("N"), "(default: 1)");
   add("only", value("CHECK"), "run one check");
-  add("timeout", value<double>("SECONDS"), "the time limit for each check (default: 30)");
+  add("timeout", value("TIME"), "the time limit for each check, as in 90, 90s or 2m (default: 30)");
 }
 
 Request read_request(const Invocation& invocation) {
@@ -73,10 +72,15 @@ void print_indented(const std::string& text) {
     fmt::print("{:11}{}\n", "", host::printable(line));
 }
 
+host::Seconds read_timeout(const std::string& text) {
+  if (text == "inf") return host::Seconds(INFINITY);
+  if (const auto duration = parse_duration(text, "s")) return *duration;
+  throw InputError(fmt::format("--timeout must be above 0, as in 90, 90s or 2m, not \"{}\"", text));
+}
+
 int check_plugin(const Invocation& invocation) {
   const Request request = read_request(invocation);
-  const host::Seconds time_limit(invocation.get("timeout", kDefaultTimeLimit));
-  if (!(time_limit.count() > 0)) throw InputError("--timeout must be above 0");
+  const host::Seconds time_limit = read_timeout(invocation.get<std::string>("timeout", "30s"));
 
   const auto child_command = [&](std::size_t first) {
     Texts words = arguments_for(invocation, request, request.only);

@@ -43,10 +43,9 @@ bool needs_newer_host(const riffle_descriptor& plugin) {
   return plugin.flags > RIFFLE_ORACLE ||
          std::ranges::any_of(table.subspan(std::min(known, table.size())),
                              [](char byte) { return byte != 0; }) ||
-         std::ranges::any_of(std::span(plugin.params, plugin.param_count),
-                             [](const riffle_param* param) {
-                               return param->flags >= 2 * RIFFLE_PARAM_MAX_EXCLUDED;
-                             });
+         std::ranges::any_of(
+             std::span(plugin.params, plugin.param_count),
+             [](const riffle_param* param) { return param->flags >= 2 * RIFFLE_PARAM_DURATION; });
 }
 
 Loader read_loader(const riffle_descriptor& descriptor, const std::filesystem::path& path) {

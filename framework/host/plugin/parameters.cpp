@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cmath>
+#include <riffle/duration.hpp>
 #include <riffle/value.hpp>
 
 #include "plugin/paths.hpp"
@@ -26,7 +27,11 @@ bool fit_element(const riffle_param& param, Node& node) {
     const std::span choices(param.choices, param.choice_count);
     return node.is(Kind::Text) && (choices.empty() || std::ranges::count(choices, node.text) > 0);
   }
-  const double value = node.number();
+  double value = node.number();
+  if (has(param, RIFFLE_PARAM_DURATION) && node.is(Kind::Text)) {
+    if (const auto duration = parse_duration(node.text, "s"))
+      value = std::chrono::duration<double>(*duration).count();
+  }
   if (!in_bounds(param, value)) return false;
   if (param.type == RIFFLE_REAL) {
     node.kind = Kind::Real;
@@ -105,6 +110,7 @@ std::string describe_values(const riffle_param& param) {
   if (param.type == RIFFLE_BOOL) element = "true or false";
   if (param.type == RIFFLE_INTEGER) element = "a whole number" + describe_bounds(param);
   if (param.type == RIFFLE_REAL) element = "a number" + describe_bounds(param);
+  if (has(param, RIFFLE_PARAM_DURATION)) element += ", or a duration such as \"5min\"";
   for (int i = 0; i < param.choice_count; ++i) {
     element = fmt::format("{} \"{}\"", i == 0 ? "one of" : element + ",", param.choices[i]);
   }

@@ -426,7 +426,8 @@ enum {
   RIFFLE_PARAM_RANGE = 4, /* a list [low, high] */
   RIFFLE_PARAM_PATH = 8,  /* absolute, checked and, if a file, hashed; a list expands wildcards */
   RIFFLE_PARAM_MIN_EXCLUDED = 16,
-  RIFFLE_PARAM_MAX_EXCLUDED = 32
+  RIFFLE_PARAM_MAX_EXCLUDED = 32,
+  RIFFLE_PARAM_DURATION = 64 /* real seconds, which an experiment may also write like "5min" */
 };
 
 typedef struct riffle_param {

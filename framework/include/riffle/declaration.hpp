@@ -62,6 +62,8 @@ class Param {
   /// A file or folder. It arrives absolute and exists ("-" aside); a list arrives with its
   /// wildcards expanded. Files are hashed; declare those that you read in a folder with reads_file.
   Param& path() { return flag(RIFFLE_PARAM_PATH); }
+  /// Seconds, in a double. An experiment may also write them with a unit, as in "5min".
+  Param& duration() { return flag(RIFFLE_PARAM_DURATION); }
   Param& one_of(std::initializer_list<const char*> choices) {
     for (const char* choice : choices) choices_.push_back(texts_.emplace_back(choice).c_str());
     raw_.choices = choices_.data();

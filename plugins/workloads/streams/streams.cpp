@@ -29,7 +29,9 @@ class Streams : public Workload {
         .required();
     plugin.param("time", loader_.time_column, "The column of dates, or of numbers").required();
     plugin.param("value", loader_.value_column, "The column of readings").required();
-    plugin.param("step", step_, "Rounds times down to a multiple of this many seconds").above(0);
+    plugin.param("step", step_, "Rounds times down to a multiple of this many seconds")
+        .duration()
+        .above(0);
     plugin.param("gaps", gaps_, "Whether a gap holds the last reading, or is missing and so false")
         .one_of({"hold", "missing"});
     plugin.param("compare", compare_, "A filter is true if: reading COMPARE threshold")

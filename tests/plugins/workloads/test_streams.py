@@ -46,6 +46,7 @@ def streams(cli, tmp_path):
         ({}, "TFFTF", "FFTTT"),  # the medians are 25 and 30
         ({"quantile": 0.9}, "TFFTT", "FFTTT"),  # 37 and 46
         ({"threshold": 25, "step": 600}, "FTF", "FTT"),
+        ({"threshold": 25, "step": "10min"}, "FTF", "FTT"),
     ],
 )
 def test_alignment_and_thresholds(streams, parameters, north, south):
@@ -100,6 +101,7 @@ def test_files_of_one_name_are_told_apart_by_folder(streams, tmp_path):
         ("time,speed\n5,1\n", {}, "west.csv:2: this time is a number"),
         ("time,pace\n5,1\n", {}, 'west.csv: no column is called "speed"'),
         (NORTH, {"threshold": 1, "quantile": 0.5}, "not both"),
+        (NORTH, {"step": "5 weeks"}, 'or a duration such as "5min"'),
         (NORTH, {"threshold": [1, 2]}, "2 thresholds for 3 streams"),
     ],
 )

@@ -61,7 +61,7 @@ def test_other_faults_are_named(check, name, only, message):
 
 
 def test_a_hang_is_stopped_and_the_rest_is_not_called_passed(check):
-    printed = check("hangs", "--timeout", 3)
+    printed = check("hangs", "--timeout", "3000ms")
     assert re.search("it hangs.*time limit of 3 s after 7 items", printed)
     assert verdicts(printed, "ok") == ["description", "defaults"]
     assert verdicts(printed, "FAILED") == ["drift"]
