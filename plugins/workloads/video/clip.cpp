@@ -1,9 +1,5 @@
 #include "clip.hpp"
 
-extern "C" {
-#include <libavutil/display.h>
-}
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -17,7 +13,6 @@ namespace {
 constexpr const char* kFormats =
     "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,nut,ivf,gif,yuv4mpegpipe,h264,hevc,mpegvideo";
 constexpr std::int64_t kMaxPixels = std::int64_t{1} << 26;
-constexpr double kLengthSlack = 1;  // seconds by which a sound file may fall short of its header
 
 // Matroska's reader reports a premature end in its log alone.
 const void* watched_reader = nullptr;
@@ -34,23 +29,24 @@ std::string explain(int status) {
   return text.data();
 }
 
-int quarter_turns(const AVCodecParameters& codec) {
-  const AVPacketSideData* matrix = av_packet_side_data_get(
-      codec.coded_side_data, codec.nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-  if (matrix == nullptr || matrix->size < 9 * sizeof(std::int32_t)) return 0;
-  const double degrees = av_display_rotation_get(reinterpret_cast<std::int32_t*>(matrix->data));
-  return std::isnan(degrees) ? 0 : static_cast<int>(std::lround(-degrees / 90) + 4) % 4;
-}
-
-Picture turned_clockwise(const Picture& from) {
-  Picture to{std::string(from.pixels.size(), 0), from.height, from.width};
-  for (std::int64_t y = 0; y < to.height; ++y) {
-    for (std::int64_t x = 0; x < to.width; ++x) {
-      std::memcpy(&to.pixels[3 * (y * to.width + x)],
-                  &from.pixels[3 * ((from.height - 1 - x) * from.width + y)], 3);
+Picture as_displayed(const AVFrame& rgb, Orientation how) {
+  const int width = how.transposed ? rgb.height : rgb.width;
+  const int height = how.transposed ? rgb.width : rgb.height;
+  // The stored bytes from one displayed pixel to the next, to the right and downwards.
+  const std::int64_t across = how.transposed ? rgb.linesize[0] : 3;
+  const std::int64_t down = how.transposed ? 3 : rgb.linesize[0];
+  Picture picture{std::string(std::size_t{3} * width * height, 0), width, height};
+  for (std::int64_t y = 0; y < height; ++y) {
+    const std::uint8_t* from = rgb.data[0] + down * (how.flipped ? height - 1 - y : y);
+    char* to = &picture.pixels[3 * y * width];
+    if (!how.transposed && !how.mirrored) {
+      std::memcpy(to, from, std::size_t{3} * width);
+      continue;
     }
+    for (std::int64_t x = 0; x < width; ++x)
+      std::memcpy(to + 3 * x, from + across * (how.mirrored ? width - 1 - x : x), 3);
   }
-  return to;
+  return picture;
 }
 
 }  // namespace
@@ -66,6 +62,7 @@ Clip::Clip(const std::string& path, DamageHandler damaged) : damaged_(std::move(
   AVDictionary* options = nullptr;
   av_dict_set(&options, "protocol_whitelist", "file", 0);
   av_dict_set(&options, "format_whitelist", kFormats, 0);
+  av_dict_set(&options, "flv_full_metadata", "1", 0);  // for the file's size
   AVFormatContext* format = nullptr;
   const int opened = avformat_open_input(&format, ("file:" + path).c_str(), nullptr, &options);
   av_dict_free(&options);
@@ -81,10 +78,16 @@ Clip::Clip(const std::string& path, DamageHandler damaged) : damaged_(std::move(
                               "has no video to decode, or is cut short")];
   if ((stream_->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0)
     require(AVERROR_STREAM_NOT_FOUND, "has a cover picture but no video");
-  quarter_turns_ = quarter_turns(*stream_->codecpar);
 
   decoder_.reset(allocated(avcodec_alloc_context3(codec)));
   require(avcodec_parameters_to_context(decoder_.get(), stream_->codecpar), "cannot be decoded");
+  if (const AVPacketSideData* matrix = av_packet_side_data_get(
+          decoder_->coded_side_data, decoder_->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX)) {
+    of_container_ = Orientation::of_matrix({matrix->data, matrix->size}).value_or(Orientation{});
+    // Or the decoder would put it on the frames, where it could not be told from the stream's own.
+    av_packet_side_data_remove(decoder_->coded_side_data, &decoder_->nb_coded_side_data,
+                               AV_PKT_DATA_DISPLAYMATRIX);
+  }
   decoder_->thread_count = 1;  // other threads would disturb the filters' measured costs
   decoder_->max_pixels = kMaxPixels;
   require(avcodec_open2(decoder_.get(), codec, nullptr), "cannot be decoded, or is too large");
@@ -97,31 +100,24 @@ bool Clip::read_packet() {
     if (std::exchange(reader_complained, false)) damaged_("its container is broken");
     if (status < 0) {
       if (status != AVERROR_EOF) damaged_(explain(status));
-      check_length();
+      if (const auto cause = shortfall(*format_, *stream_, progress_)) damaged_(*cause);
       return false;
     }
     if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) damaged_("a packet is incomplete");
-    if (const std::int64_t time = std::max(packet_->pts, packet_->dts); time != AV_NOPTS_VALUE) {
-      const double ticks = static_cast<double>(time) + static_cast<double>(packet_->duration);
-      seconds_read_ = std::max(seconds_read_,
-                               ticks * av_q2d(format_->streams[packet_->stream_index]->time_base));
-    }
-    bytes_read_ = packet_->pos + packet_->size;
-    if (packet_->stream_index == stream_->index) return true;
+    if (packet_->stream_index != stream_->index) continue;
+    progress_.add(*packet_);
+    return true;
   }
 }
 
-void Clip::check_length() const {
-  const double stated = static_cast<double>(format_->duration) / AV_TIME_BASE;
-  if (format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
-      seconds_read_ < stated - kLengthSlack) {
-    damaged_("it ends after " + std::to_string(std::lround(seconds_read_)) + " of its " +
-             std::to_string(std::lround(stated)) + " seconds");
-  }
-  // Its reader drops half a frame without a word.
-  if (std::string_view(format_->iformat->name) == "yuv4mpegpipe" &&
-      bytes_read_ < avio_size(format_->pb)) {
-    damaged_("its last frame is incomplete");
+void Clip::note_orientation() {
+  // In H.264 one message holds for the frames up to the next key frame, but FFmpeg passes it on
+  // with the first alone.
+  if (const AVFrameSideData* matrix =
+          av_frame_get_side_data(frame_.get(), AV_FRAME_DATA_DISPLAYMATRIX)) {
+    of_stream_ = Orientation::of_matrix({matrix->data, matrix->size});
+  } else if (decoder_->codec_id != AV_CODEC_ID_H264 || (frame_->flags & AV_FRAME_FLAG_KEY) != 0) {
+    of_stream_.reset();
   }
 }
 
@@ -137,6 +133,7 @@ bool Clip::decode() {
     int status = avcodec_receive_frame(decoder_.get(), frame_.get());
     if (status >= 0) {
       if (frame_->decode_error_flags != 0) damaged_("a frame has errors");
+      note_orientation();
       return true;
     }
     if (status != AVERROR(EAGAIN) && status != AVERROR_EOF) damaged_(explain(status));
@@ -167,15 +164,7 @@ Picture Clip::picture(int max_side) {
   sws_setColorspaceDetails(scaler_.get(), matrix, frame.color_range == AVCOL_RANGE_JPEG ? 1 : 0,
                            matrix, 1, 0, 1 << 16, 1 << 16);
   sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, rgb->data, rgb->linesize);
-
-  Picture picture{{}, rgb->width, rgb->height};
-  picture.pixels.reserve(std::size_t{3} * rgb->width * rgb->height);
-  for (std::int64_t y = 0; y < rgb->height; ++y) {
-    picture.pixels.append(reinterpret_cast<const char*>(rgb->data[0] + y * rgb->linesize[0]),
-                          std::size_t{3} * rgb->width);
-  }
-  for (int turn = 0; turn < quarter_turns_; ++turn) picture = turned_clockwise(picture);
-  return picture;
+  return as_displayed(*rgb, of_stream_.value_or(of_container_));
 }
 
 double Clip::seconds() const {

@@ -10,7 +10,11 @@ extern "C" {
 #include <functional>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string>
+
+#include "orientation.hpp"
+#include "stated_length.hpp"
 
 namespace riffle::video {
 
@@ -27,7 +31,7 @@ T* allocated(T* object) {
   return object;
 }
 
-/// Upright, in packed rows of red, green and blue bytes.
+/// As it is displayed, in packed rows of red, green and blue bytes.
 struct Picture {
   std::string pixels;
   int width = 0;
@@ -55,7 +59,7 @@ class Clip {
 
  private:
   bool read_packet();
-  void check_length() const;
+  void note_orientation();
 
   DamageHandler damaged_;
   Owned<AVFormatContext, avformat_close_input> format_;
@@ -64,9 +68,9 @@ class Clip {
   Owned<AVFrame, av_frame_free> frame_{allocated(av_frame_alloc())};
   std::unique_ptr<SwsContext, void (*)(SwsContext*)> scaler_{nullptr, sws_freeContext};
   AVStream* stream_ = nullptr;
-  int quarter_turns_ = 0;  ///< clockwise, to make a frame upright
-  double seconds_read_ = 0;
-  std::int64_t bytes_read_ = 0;
+  Orientation of_container_;
+  std::optional<Orientation> of_stream_;  ///< overrules the container's, as in FFmpeg's decoders
+  Progress progress_;
 };
 
 }  // namespace riffle::video

@@ -1,38 +1,20 @@
 """`video` and `colour`, on clips that FFmpeg's own program makes from known pixels."""
 
 import colorsys
+import functools
 import json
-import subprocess
 
 import numpy as np
 import pytest
 from support.logs import table
+from support.video import encode, ffmpeg, noise, run_clips
 
 LOSSLESS = ("-c:v", "ffv1", "-pix_fmt", "bgr0")
 
 
-def ffmpeg(*arguments, **options):
-    subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments)], check=True, **options)
-
-
-def encode(path, frames, *codec, rate=10):
-    size = f"{frames.shape[2]}x{frames.shape[1]}"
-    source = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", size, "-r", rate, "-i", "-")
-    ffmpeg(*source, *codec, path, input=frames.astype(np.uint8).tobytes())
-
-
-def noise(count, height=32, width=48):
-    return np.random.default_rng(1).integers(0, 256, (count, height, width, 3))
-
-
 @pytest.fixture
 def run(cli, tmp_path):
-    def with_clips(paths, rest="filters = 30", *options, status=0):
-        head = f'[workload]\nplugin = "video"\npaths = {json.dumps(paths)}\n'
-        (tmp_path / "v.toml").write_text(head + rest)
-        return cli("run", "v.toml", "--force", "--answers", "-", *options, status=status)
-
-    return with_clips
+    return functools.partial(run_clips, cli, tmp_path)
 
 
 def matching(done, query):
