@@ -35,7 +35,8 @@ void exercise(std::string_view input) try {
     split_object(text, at_end, members);
     return;
   }
-  const Dialect dialect = detect_dialect(text, at_end, std::nullopt, true);
+  const Dialect dialect = detect_dialect(text, at_end, {});
+  require(dialect.rival_offset.value_or(text.size()) >= dialect.header_offset);
   require(dialect.header_offset <= text.size());
   std::vector<Cell> cells;
   read_rows(std::string_view(text).substr(dialect.header_offset),

@@ -34,6 +34,11 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
   constexpr std::size_t kMostListed = 20;
   if (known.empty()) return "there are none to choose from";
 
+  // A column's name comes from a file, and may be a whole line of it.
+  const auto shown = [](const std::string& text) {
+    const std::string start = fmt::format("{:.100}", text);
+    return start.size() < text.size() ? start + "..." : start;
+  };
   name = name.substr(0, kLongestCompared);
   const std::string* closest = nullptr;
   std::size_t least = name.size() <= 3 ? 2 : 3;
@@ -44,10 +49,11 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
       least = distance;
     }
   }
-  if (closest != nullptr) return fmt::format("did you mean \"{}\"?", *closest);
+  if (closest != nullptr) return fmt::format("did you mean \"{}\"?", shown(*closest));
 
-  std::string list = "choose from " + known[0];
-  for (std::size_t i = 1; i < std::min(known.size(), kMostListed); ++i) list += ", " + known[i];
+  std::string list = "choose from " + shown(known[0]);
+  for (std::size_t i = 1; i < std::min(known.size(), kMostListed); ++i)
+    list += ", " + shown(known[i]);
   if (known.size() > kMostListed) list += fmt::format(" and {} more", known.size() - kMostListed);
   return list;
 }

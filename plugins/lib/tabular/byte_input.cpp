@@ -23,6 +23,20 @@ int milliseconds_until(Deadline deadline) {
   return std::max<std::int64_t>(0, std::chrono::ceil<std::chrono::milliseconds>(left).count());
 }
 
+/// Arrow decompresses, but has to be told the format. These are the formats' own signatures.
+arrow::Compression::type compression_of(std::string_view start) {
+  if (start.size() < 4) return arrow::Compression::UNCOMPRESSED;
+  if (start.starts_with("\x1f\x8b")) return arrow::Compression::GZIP;
+  // RFC 8878 lets any of 16 skippable frames come first.
+  const bool skippable = (start[0] & 0xf0) == 0x50 && start.substr(1, 3) == "\x2a\x4d\x18";
+  if (skippable || start.starts_with("\x28\xb5\x2f\xfd")) return arrow::Compression::ZSTD;
+  // A block, or the end of an empty stream.
+  const std::string_view next = start.substr(4, 6);
+  if (start.starts_with("BZh") && (next == "1AY&SY" || next == "\x17rE8P\x90"))
+    return arrow::Compression::BZ2;
+  return arrow::Compression::UNCOMPRESSED;
+}
+
 }  // namespace
 
 ByteInput::ByteInput(const Source& source) : source_(source) {
@@ -90,12 +104,10 @@ Read ByteInput::read_plain(std::string& out, Deadline deadline) {
 }
 
 void ByteInput::detect_compression() {
-  while (raw_.size() < 4 && read_raw(kForever) == Read::Ready) {
+  const auto signature_length = [&] { return raw_.starts_with("BZh") ? 10U : 4U; };
+  while (raw_.size() < signature_length() && read_raw(kForever) == Read::Ready) {
   }
-  auto type = arrow::Compression::UNCOMPRESSED;
-  if (raw_.starts_with("\x1f\x8b")) type = arrow::Compression::GZIP;
-  if (raw_.starts_with("\x28\xb5\x2f\xfd")) type = arrow::Compression::ZSTD;
-  if (raw_.starts_with("BZh") && raw_.find("1AY&SY") == 4) type = arrow::Compression::BZ2;
+  const arrow::Compression::type type = compression_of(raw_);
   if (type == arrow::Compression::UNCOMPRESSED) return;
 
   compression_ = arrow::util::Codec::GetCodecAsString(type);

@@ -67,8 +67,9 @@ std::optional<std::size_t> split_row(std::string_view text, bool at_end, CsvSynt
     }
     rest.remove_prefix(1);
   }
-  throw Malformed("the row has more than " + std::to_string(kMaxColumns) +
-                  " cells, which is the limit; check that the file is a table with a row a line");
+  throw TooWide("the row has more than " + std::to_string(kMaxColumns) +
+                " cells, which is the limit on columns; save fewer, or check that the file has a "
+                "row a line");
 }
 
 bool is_blank(const Cell& cell) { return trim(cell.text).empty(); }

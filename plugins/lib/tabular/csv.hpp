@@ -20,6 +20,12 @@ struct CsvSyntax {
   bool quotes = true;
 };
 
+/// A row has more cells than the limit.
+class TooWide : public Malformed {
+ public:
+  using Malformed::Malformed;
+};
+
 /// Reads the first row of `text` and returns its length, or nothing if the row is not complete.
 /// `at_end` says that no more text will come. Throws Malformed.
 std::optional<std::size_t> split_row(std::string_view text, bool at_end, CsvSyntax syntax,

@@ -31,23 +31,47 @@ int count_lines(std::string_view text) {
   return lines;
 }
 
+/// Like 0, 1, 2, which pandas calls columns that have no names, or a run of years.
+bool counts_up(const std::vector<Cell>& cells) {
+  const auto number = [&](std::size_t i) { return Value::of_text(cells[i].text).number(); };
+  for (std::size_t i = 1; i < cells.size(); ++i) {
+    if (!number(i - 1) || number(i) != *number(i - 1) + 1) return false;
+  }
+  return cells.size() > 1 || number(0) == 0;
+}
+
 class CsvRecords : public Records {
  public:
   CsvRecords(const Source& source, std::unique_ptr<TextInput> input)
       : source_(source), input_(std::move(input)) {
-    find_header();
-    Record header;
-    if (next_filled(header, kForever) == Read::End) {
-      source_.refuse(0, "there is no line of column names; check that the export succeeded");
+    const Dialect dialect = find_table();
+    Record first;
+    if (next_filled(first, kForever) == Read::End) {
+      source_.refuse(0, "there is no row; check that the export succeeded");
     }
-    name_columns(header);
+    if (std::ranges::any_of(first.cells, [](const Cell& cell) {
+          return cell.text.find('\0') != std::string::npos;
+        }))
+      source_.refuse(first.line, "this is not text; save the table as CSV, JSON Lines or Parquet");
+    if (source.options.header) {
+      if (!source.options.header_line) check_is_header(first);
+      name_columns(first);
+      return;
+    }
+    named_width_ = std::max(first.cells.size(), source.options.short_rows ? dialect.widest : 0);
+    while (names_.size() < named_width_) names_.push_back("column" + std::to_string(names_.size()));
+    first_row_ = std::move(first);
   }
 
   const std::vector<std::string>& names() const override { return names_; }
   std::optional<char> delimiter() const override { return syntax_.delimiter; }
 
   Read next(Record& record, Deadline deadline) override {
-    if (const Read status = next_filled(record, deadline); status != Read::Ready) return status;
+    if (first_row_) {
+      record = *std::exchange(first_row_, std::nullopt);
+    } else if (const Read status = next_filled(record, deadline); status != Read::Ready) {
+      return status;
+    }
     if (record.cells.size() != names_.size()) check_width(record);
     // Where every cell is in quotes, "" is the only way to write no value.
     if (std::ranges::all_of(record.cells, &Cell::quoted)) {
@@ -58,7 +82,8 @@ class CsvRecords : public Records {
   }
 
  private:
-  void find_header() {
+  /// Moves past any title.
+  Dialect find_table() {
     const Options& options = source_.options;
     std::vector<Cell> cells;
     const auto skip_line = [&](std::string_view text, bool at_end) {
@@ -75,28 +100,57 @@ class CsvRecords : public Records {
            input_->can_extend() && input_->extend(deadline) == Read::Ready) {
     }
 
-    const Dialect dialect =
-        detect_dialect(input_->text(), input_->at_end(), given_delimiter(options), options.quotes);
+    const DialectHints hints{given_delimiter(options), options.quotes,
+                             options.header && options.header_line, options.header,
+                             options.short_rows};
+    Dialect dialect;
+    do {
+      dialect = detect_dialect(input_->text(), input_->at_end(), hints);
+    } while (dialect.rival_ends_sample && input_->text().size() < kSampleBytes &&
+             input_->extend(kForever) == Read::Ready);
     syntax_ = dialect.syntax;
-    if (options.header_line) return;
+
     const std::string_view above = input_->text().substr(0, dialect.header_offset);
     const bool has_text = above.find_first_not_of(" \t\r\n,;|") != std::string_view::npos;
     input_->consume(dialect.header_offset);
+    if (dialect.rival_offset) refuse_rivals(*dialect.rival_offset - dialect.header_offset);
     if (has_text) {
       source_.warn(input_->line(),
                    "taking the column names from this line and skipping those above; if that is "
                    "wrong, set \"header_line\"");
     }
+    return dialect;
+  }
+
+  [[noreturn]] void refuse_rivals(std::size_t distance) {
+    const std::int64_t line = input_->line();
+    input_->consume(distance);
+    source_.refuse(line,
+                   "the column names may be on this line, or it may be a title over those on "
+                   "a later one; set header_line = " +
+                       std::to_string(line) + " or header_line = " +
+                       std::to_string(input_->line()) + ", or header = false if there are none");
+  }
+
+  void check_is_header(const Record& row) const {
+    const auto is = [](CellKind kind) {
+      return [kind](const Cell& cell) { return kind_of(cell) == kind; };
+    };
+    if (std::ranges::none_of(row.cells, is(CellKind::Figure))) return;
+    const std::string remedy =
+        "; set header = false if it is data, or header_line = " + std::to_string(row.line) +
+        " if it names the columns";
+    // pandas and R give their index column no name.
+    const bool has_index = is_blank(row.cells.front());
+    if (std::ranges::none_of(row.cells, is(CellKind::Word)) && !has_index && !counts_up(row.cells))
+      source_.refuse(row.line, "this line has only numbers or dates" + remedy);
+    source_.warn(row.line, "taking a line with numbers or dates as the header" + remedy);
   }
 
   void name_columns(const Record& header) {
     std::set<std::string> taken;
     for (const Cell& cell : header.cells) {
       std::string name(trim(cell.text));
-      if (name.find('\0') != std::string::npos) {
-        source_.refuse(header.line,
-                       "this is not text; save the table as CSV, JSON Lines or Parquet");
-      }
       const std::string position = std::to_string(names_.size() + 1);
       if (name.empty()) {
         name = "column " + position;
@@ -121,6 +175,8 @@ class CsvRecords : public Records {
       });
       if (status != Read::Ready) return status;
       if (!std::ranges::all_of(record.cells, is_blank)) break;
+      // This is how a table of one column writes a row with no value.
+      if (names_.size() == 1 && record.cells.front().quoted) break;
       // Not the second half of a CRLF that arrived in two pieces.
       if (first_empty_line_ == 0 && !names_.empty() && input_->line() > record.line) {
         first_empty_line_ = record.line;
@@ -137,7 +193,8 @@ class CsvRecords : public Records {
     const auto refuse = [&](const std::string& remedy) {
       source_.refuse(record.line, "the row that starts with " + quote(record.cells.front().text) +
                                       " has " + std::to_string(width) +
-                                      (width == 1 ? " cell" : " cells") + ", but the header has " +
+                                      (width == 1 ? " cell" : " cells") + ", but the " +
+                                      (source_.options.header ? "header" : "first row") + " has " +
                                       std::to_string(names_.size()) + "; " + remedy);
     };
     if (width < named_width_ && !source_.options.short_rows) {
@@ -155,7 +212,8 @@ class CsvRecords : public Records {
   std::unique_ptr<TextInput> input_;
   CsvSyntax syntax_;
   std::vector<std::string> names_;
-  std::size_t named_width_ = 0;  ///< up to the last column that the header names
+  std::size_t named_width_ = 0;      ///< up to the last column that the header names
+  std::optional<Record> first_row_;  ///< of a table with no header, until it is asked for
   std::int64_t first_empty_line_ = 0;
   bool told_of_empty_ = false;
 };

@@ -23,19 +23,20 @@ class Decoder {
   /// valid it stops and returns false.
   bool decode(std::string_view bytes, bool at_end, std::string& out);
 
-  /// Empty while all has been ASCII.
   const std::string& encoding() const { return encoding_; }
   /// Whether it fell back on Windows-1252.
   bool guessed() const { return guessed_; }
 
  private:
-  void use(const std::string& encoding);
-  bool convert(bool at_end, std::string& out);
+  bool convert(std::string_view bytes, bool at_end, std::string& out);
 
   std::string encoding_;
+  bool settled_;
   bool guessed_ = false;
-  std::string pending_;
-  std::shared_ptr<UConverter> converter_;
+  std::string unread_;  ///< while all has been ASCII, the bytes that have given no text yet
+  std::string converted_;
+  std::shared_ptr<UConverter> from_;
+  std::shared_ptr<UConverter> to_;
 };
 
 }  // namespace riffle::tabular

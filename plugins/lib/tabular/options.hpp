@@ -14,8 +14,10 @@ struct Options {
   std::optional<std::string> encoding;
   std::optional<std::string> delimiter;
   bool quotes = true;
+  bool header = true;
   std::optional<std::int64_t> header_line;
   bool short_rows = false;
+  bool units_row = false;
   bool keep_summary_rows = false;
   std::optional<std::string> decimal;
   std::optional<std::string> dates;
@@ -31,9 +33,12 @@ struct Options {
     plugin.param("delimiter", delimiter,
                  "The character between cells; without it a comma, semicolon, tab or bar");
     plugin.param("quotes", quotes, "Whether double quotes can enclose a cell");
-    plugin.param("header_line", header_line, "The line of column names, if it is not found")
+    plugin.param("header", header,
+                 "Whether a line names the columns; if not, they are column0, column1, ...");
+    plugin.param("header_line", header_line, "The line on which the table starts, under any title")
         .at_least(1);
     plugin.param("short_rows", short_rows, "Whether a row may leave out its last cells");
+    plugin.param("units_row", units_row, "Whether to skip the first row, whatever it holds");
     plugin.param("keep_summary_rows", keep_summary_rows,
                  "Whether a first row of units and a last row of totals are data");
     plugin.param("decimal", decimal, "The decimal mark, which settles numbers like 1,234")

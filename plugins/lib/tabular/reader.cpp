@@ -9,6 +9,7 @@
 #include "numbers.hpp"
 #include "parquet.hpp"
 #include "records.hpp"
+#include "summary_rows.hpp"
 #include "text.hpp"
 
 namespace riffle::tabular {
@@ -33,15 +34,12 @@ std::unique_ptr<Records> open_records(const Source& source, std::unique_ptr<Byte
   return json ? json_records(source, std::move(input)) : csv_records(source, std::move(input));
 }
 
-bool is_total(const Cell& cell) {
-  return is_any_of(trim(cell.text), {"total", "totals", "total:", "grand total", "sum"});
-}
-
 class TextReader : public Reader {
  public:
   TextReader(const Source& source, std::unique_ptr<ByteInput> bytes)
       : source_(source),
         live_(bytes->live()),
+        adds_up_(live_ && !source.options.keep_summary_rows),
         records_(open_records(source, std::move(bytes))),
         cleaner_(source, records_->names(), records_->delimiter()),
         skips_summaries_(records_->delimiter() && !source.options.keep_summary_rows) {
@@ -55,10 +53,9 @@ class TextReader : public Reader {
 
   void select(const std::vector<int>& columns) override {
     read_sample();
-    if (skips_summaries_ && starts_with_units()) {
-      skip("units", ahead_.front().line);
-      ahead_.pop_front();
-    }
+    selected_ = columns;
+    sums_.resize(columns_.size());
+    skip_units();
     for (const Record& record : ahead_) learn(columns, record);
     const auto in_doubt = [&] {
       return std::ranges::any_of(columns, [&](int column) { return cleaner_.in_doubt(column); });
@@ -86,23 +83,28 @@ class TextReader : public Reader {
       row_ = std::move(ahead_.front());
       ahead_.pop_front();
     }
-    if (!skips_summaries_ || !is_total(row_.cells.front())) return Read::Ready;
+    if (!skips_summaries_ || !is_total_label(row_.cells.front())) return Read::Ready;
     skips_summaries_ = false;  // a word that recurs is data
     const bool sums = std::all_of(row_.cells.begin() + 1, row_.cells.end(), [](const Cell& cell) {
       return is_blank(cell) || is_number(trim(cell.text));
     });
     if (!sums || columns_.size() == 1) return Read::Ready;
-    if (!ahead_.empty() || read_ahead(soon()) != Read::End) {
-      source_.warn(row_.line,
-                   "this row looks like totals, but is not the last, so it is read as an item; if "
-                   "it is not data, remove it");
+    const bool last = ahead_.empty() && read_ahead(soon()) == Read::End;
+    if (!last || !holds_a_sum()) {
+      source_.warn(row_.line, std::string("this row looks like totals, but ") +
+                                  (last ? "holds no column's sum" : "is not the last") +
+                                  ", so it is read as an item; if it is not data, remove it");
       return Read::Ready;
     }
     skip("totals", row_.line);
     return Read::End;
   }
 
-  Value cell(int column) override { return cleaner_.clean(column, row_.cells[column], row_.line); }
+  Value cell(int column) override {
+    const Value value = cleaner_.clean(column, row_.cells[column], row_.line);
+    if (adds_up_) sums_[column] += value.number().value_or(0);
+    return value;
+  }
   std::int64_t line() const override { return row_.line; }
 
  private:
@@ -125,23 +127,48 @@ class TextReader : public Reader {
     for (const int column : columns) cleaner_.learn(column, record.cells[column]);
   }
 
-  /// Whether the first row has words only where the second has numbers or dates, and is not just
-  /// a row of data with one bad cell.
-  bool starts_with_units() const {
-    if (ahead_.size() < 2) return false;
-    int units = 0;
-    bool unmistakable = false;
-    for (std::size_t column = 0; column < columns_.size(); ++column) {
-      const std::string_view unit = trim(ahead_[0].cells[column].text);
-      const std::string_view below = trim(ahead_[1].cells[column].text);
-      if (unit.empty() || is_missing_mark(unit)) continue;
-      if (is_number(unit) || parse_date(unit) || !(is_number(below) || parse_date(below)))
-        return false;
-      ++units;
-      unmistakable |= unit.starts_with('[') || unit.starts_with('(') ||
-                      is_any_of(unit, {"%", "$", "€", "£", "°C", "km/h"});
+  void skip_units() {
+    const Options& options = source_.options;
+    if (options.units_row) {
+      if (!ahead_.empty() || read_ahead(kForever) == Read::Ready) ahead_.pop_front();
+      return;
     }
-    return unmistakable || units > 1;
+    if (!skips_summaries_ || !options.header) return;
+    const FirstRow kind = judge_first_row(ahead_, options);
+    if (kind == FirstRow::Data) return;
+    if (kind == FirstRow::Unclear) {
+      const std::int64_t line = ahead_.front().line;
+      source_.refuse(line,
+                     "this row has only words where the rows below have numbers or dates; set "
+                     "units_row = true to skip it, keep_summary_rows = true if it is data, or "
+                     "header_line = " +
+                         std::to_string(line) + " if it names the columns");
+    }
+    skip("units", ahead_.front().line);
+    ahead_.pop_front();
+  }
+
+  /// Whether a cell of the current row is the sum of those above: Total is also a company.
+  bool holds_a_sum() {
+    if (!live_) {
+      // Few files end this way, so the others are spared the adding.
+      const Source quiet{source_.path, source_.options, [](const std::string&) {}};
+      TextReader again(quiet, std::make_unique<ByteInput>(quiet));
+      again.adds_up_ = true;
+      again.select(selected_);
+      again.skips_summaries_ = false;
+      while (again.next(kForever) == Read::Ready && again.line() < row_.line) {
+        for (const int column : selected_) again.cell(column);
+      }
+      sums_ = again.sums_;
+    }
+    return std::ranges::any_of(selected_, [&](int column) {
+      const std::string_view text = trim(row_.cells[column].text);
+      return std::ranges::any_of(std::string_view(".,"), [&](char decimal) {
+        const std::optional<std::string> total = plain_number(text, decimal);
+        return total && is_sum(Value::of_text(*total).number().value_or(0), sums_[column]);
+      });
+    });
   }
 
   void skip(const std::string& what, std::int64_t line) const {
@@ -151,10 +178,13 @@ class TextReader : public Reader {
 
   const Source& source_;
   bool live_;
+  bool adds_up_;  ///< a pipe cannot be read again to check a row of totals
   std::unique_ptr<Records> records_;
   Cleaner cleaner_;
   bool skips_summaries_;
   std::vector<Column> columns_;
+  std::vector<int> selected_;
+  std::vector<double> sums_;
   std::deque<Record> ahead_;
   Record row_;
 };

@@ -58,14 +58,14 @@ Read TextInput::read_chunk(Deadline deadline) {
 }
 
 void TextInput::consume(std::size_t length) {
-  std::int64_t breaks = 0;
-  char previous = last_consumed_;
-  for (const char c : text().substr(0, length)) {
-    breaks += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
-    previous = c;
-  }
-  last_consumed_ = previous;
-  line_ += breaks;
+  const std::string_view piece = text().substr(0, length);
+  if (piece.empty()) return;
+  // find() is vectorised, and most rows have one break, at their end.
+  for (auto at = piece.find('\r'); at != std::string_view::npos; at = piece.find('\r', at + 1))
+    ++line_;
+  for (auto at = piece.find('\n'); at != std::string_view::npos; at = piece.find('\n', at + 1))
+    line_ += (at > 0 ? piece[at - 1] : last_consumed_) != '\r' ? 1 : 0;
+  last_consumed_ = piece.back();
   start_ += length;
 }
 

@@ -7,6 +7,7 @@ import select
 import subprocess
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from support.tabular import experiment, run_table
 
@@ -53,6 +54,15 @@ def dated(*spellings):
     return header + "".join(date + row[19:] for date, row in zip(spellings, rows, strict=True))
 
 
+def zstd(text):
+    return pa.compress(text.encode(), "zstd", asbytes=True)
+
+
+def skippable(note, kind=0):
+    """A Zstandard frame that holds no data (RFC 8878, section 3.1.2)."""
+    return (0x184D2A50 + kind).to_bytes(4, "little") + len(note).to_bytes(4, "little") + note
+
+
 FORMS = {
     "clean": CLEAN,
     "bom-crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
@@ -72,6 +82,10 @@ FORMS = {
     "month-names": dated("4 Mar 2024 08:00", '"March 14, 2024 18:05"', "03-Apr-24"),
     "gzip-in-two-members": gzip.compress(CLEAN[:40].encode()) + gzip.compress(CLEAN[40:].encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "bzip2-after-an-empty-stream": bz2.compress(b"") + bz2.compress(CLEAN.encode()),
+    "zstd": zstd(CLEAN),
+    "zstd-after-notes": skippable(b"") + skippable(b"x" * 100_000, 15) + zstd(JSON_LINES),
+    "zstd-among-notes": skippable(b"1").join([b"", zstd(CLEAN[:40]), zstd(CLEAN[40:]), b""]),
     "json-lines": JSON_LINES,
     "json-lines-gzip": gzip.compress(JSON_LINES.encode()),
     "json-list": json.dumps(RECORDS, indent=2),
@@ -199,11 +213,13 @@ BAD = {
     "cut-gzip": (LONG[: len(LONG) // 2], "cut short"),
     "gzip-without-checksum": (LONG[:-4], "cut short"),
     "damaged-gzip": (LONG[:-8] + b"\0\0\0\0" + LONG[-4:], "damaged"),
+    "cut-zstd": (skippable(b"note") + zstd(CLEAN)[:-3], "cut short"),
     "cut-parquet": (PARQUET[:-20], "not a whole Parquet file"),
     "cut-json": ('{"a": 1}\n{"a": 2', ":2: the record is never closed"),
     "cut-json-list": ('[{"a": 1},', "the list is never closed"),
     "bad-json": ('{"a": 1}\n{"a": 2,}\n', ":2: the record is not valid JSON"),
     "two-encodings": ("a\nå\n".encode() + "å x\n".encode("cp1252"), ":3: this line is not valid"),
+    "bad-utf-16": ("a\n1\n2\n".encode("utf-16") + b"\0\xdc\n\0", ":4: this line is not valid"),
     "workbook": (b"PK\3\4....", "save the table as CSV"),
     "hdf5": (b"\x89HDF\r\n\x1a\n", "an HDF5 file, not a table"),
     "deep-json": ('{"a":' + "[" * 100_000, "limit of 64 levels"),
@@ -219,6 +235,37 @@ BAD = {
 def test_a_bad_file_is_refused_with_its_cause(table, fault):
     content, message = BAD[fault]
     assert message in table(content, {"q": "a == 1"}, status=2)[1]
+
+
+@pytest.mark.parametrize(
+    ("title", "delimiter", "parameters"),
+    [("", ",", {}), ("Genes\n", "\t", {}), ("", ";", {"header": False})],
+)
+def test_too_many_columns_get_a_short_error_with_the_limit(table, title, delimiter, parameters):
+    content = title + (delimiter.join(f"c{n}" for n in range(20_001)) + "\n") * 2
+    message = table(content, {"q": "c1 == 1"}, status=2, **parameters)[1]
+    assert "more than 20000 cells, which is the limit on columns" in message
+    assert len(message) < 1000
+
+
+WORDY = {
+    "long-name": ("x" * 100_000 + "\n1\n", 2),
+    "repeated-names": ("a," * 999 + "a\n" + "1," * 999 + "1\n", 0),
+    "missing-marks": ("a," * 999 + "a\n" + "1," * 999 + "1\n" + "NA," * 999 + "1\n", 0),
+    "long-number": ("a;b\n1," + "5" * 100_000 + ";1\n", 0),
+    "like-keys": (json.dumps({f"{key}{n}": 1 for key in "aA" for n in ["", *range(999)]}), 0),
+}
+
+
+@pytest.mark.parametrize("kind", WORDY)
+def test_messages_do_not_grow_with_the_file(table, kind):
+    content, status = WORDY[kind]
+    assert len(table(content, {"q": "a == 1"}, status=status)[1]) < 15_000
+
+
+def test_a_letter_of_windows_1252_at_the_edge_of_the_read_buffer(table):
+    content = "a\n" + "x" * (2**16 - 4) + "\nå x\n"
+    assert table(content.encode("cp1252"), {"q": "a == 'å x'"})[0]["q"] == "FT"
 
 
 def test_a_huge_value_in_a_parquet_dictionary_is_refused(table):
