@@ -1,6 +1,7 @@
 """Runs experiments on small tables."""
 
 import json
+import textwrap
 
 
 def experiment(workload, tests):
@@ -35,3 +36,23 @@ def run_table(cli, folder, content, tests, status=0, **parameters):
     (folder / "case.toml").write_text(experiment(workload, tests))
     done = cli("run", "case.toml", "-o", "log.h5", "--force", "--answers", "-", status=status)
     return outcomes(done.stdout, tests), done.stderr
+
+
+def check_tests(cli, folder, workload, expected, prefix="q"):
+    """Asserts that each test, a key of `expected`, has those outcomes."""
+    tests = {f"{prefix}{place}": test for place, test in enumerate(expected)}
+    (folder / "case.toml").write_text(experiment(workload, tests))
+    found = outcomes(cli("run", "case.toml", "--force", "--answers", "-").stdout, tests)
+    found = {tests[name]: letters for name, letters in found.items()}
+    assert found == expected, {test: found[test] for test in found if found[test] != expected[test]}
+
+
+def run_functions(cli, folder, workload, source, filters, features=()):
+    """The outcomes of Python filters, which like the features are functions of `source`."""
+    (folder / "functions.py").write_text(textwrap.dedent(source))
+    lines = ['strategy = "na"', *(f'workload.{key} = "{text}"' for key, text in workload.items())]
+    for table, names in (("features", features), ("filters", filters)):
+        lines += [f'{table}.{name}.python = "functions:{name}"' for name in names]
+    lines += [f'queries.{name} = ["{name}"]' for name in filters]
+    (folder / "case.toml").write_text("\n".join(lines))
+    return outcomes(cli("run", "case.toml", "--force", "--answers", "-").stdout, filters)

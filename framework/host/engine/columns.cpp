@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <ratio>
 #include <riffle/value.hpp>
 #include <stdexcept>
@@ -51,12 +52,45 @@ riffle_value read_time(const ArrowArray& array, std::int64_t index) {
       .raw();
 }
 
-using Format = std::pair<std::string_view, riffle_value (*)(const ArrowArray&, std::int64_t)>;
+void exact_bool(const ArrowArray& array, std::int64_t index, const ArrowSchema& /*field*/,
+                ExactBuilder& exact) {
+  exact.put_bool(bit(array.buffers[1], index));
+}
+
+void exact_unsigned(const ArrowArray& array, std::int64_t index, const ArrowSchema& /*field*/,
+                    ExactBuilder& exact) {
+  exact.put(ExactValue::Kind::WideInteger, std::to_string(cell<std::uint64_t>(array, index)));
+}
+
+template <class T, class Seconds>
+void exact_time(const ArrowArray& array, std::int64_t index, const ArrowSchema& field,
+                ExactBuilder& exact) {
+  const std::string_view format = field.format;
+  const std::string_view zone = format.substr(std::min(format.size(), std::strlen("tsn:")));
+  exact.put_time(ExactValue::Kind::Timestamp,
+                 ExactTime::of_ticks(cell<T>(array, index) * Seconds::num, Seconds::den),
+                 zone.empty() ? "UTC" : zone);
+}
+
+struct Format {
+  std::string_view name;
+  riffle_value (*read)(const ArrowArray&, std::int64_t);
+  void (*read_exact)(const ArrowArray&, std::int64_t, const ArrowSchema&, ExactBuilder&) = nullptr;
+};
+
+template <class T, class Seconds>
+constexpr Format time_format(std::string_view name) {
+  return {name, read_time<T, Seconds>, exact_time<T, Seconds>};
+}
+
+bool is_null(const ArrowArray& array, std::int64_t index) {
+  return array.n_buffers > 0 && array.buffers[0] != nullptr && !bit(array.buffers[0], index);
+}
 
 // Format strings of the Arrow C data interface. A timestamp's is followed by its time zone.
 constexpr std::array kFormats{
     Format{"n", read_null},
-    Format{"b", read_bool},
+    Format{"b", read_bool, exact_bool},
     Format{"c", read_integer<std::int8_t>},
     Format{"C", read_integer<std::uint8_t>},
     Format{"s", read_integer<std::int16_t>},
@@ -64,19 +98,19 @@ constexpr std::array kFormats{
     Format{"i", read_integer<std::int32_t>},
     Format{"I", read_integer<std::uint32_t>},
     Format{"l", read_integer<std::int64_t>},
-    Format{"L", read_integer<std::uint64_t>},
+    Format{"L", read_integer<std::uint64_t>, exact_unsigned},
     Format{"f", read_real<float>},
     Format{"g", read_real<double>},
     Format{"u", read_bytes<std::int32_t, RIFFLE_TEXT>},
     Format{"U", read_bytes<std::int64_t, RIFFLE_TEXT>},
     Format{"z", read_bytes<std::int32_t, RIFFLE_BYTES>},
     Format{"Z", read_bytes<std::int64_t, RIFFLE_BYTES>},
-    Format{"tdD", read_time<std::int32_t, std::ratio<86400>>},
-    Format{"tdm", read_time<std::int64_t, std::milli>},
-    Format{"tss", read_time<std::int64_t, std::ratio<1>>},
-    Format{"tsm", read_time<std::int64_t, std::milli>},
-    Format{"tsu", read_time<std::int64_t, std::micro>},
-    Format{"tsn", read_time<std::int64_t, std::nano>},
+    time_format<std::int32_t, std::ratio<86400>>("tdD"),
+    time_format<std::int64_t, std::milli>("tdm"),
+    time_format<std::int64_t, std::ratio<1>>("tss"),
+    time_format<std::int64_t, std::milli>("tsm"),
+    time_format<std::int64_t, std::micro>("tsu"),
+    time_format<std::int64_t, std::nano>("tsn"),
 };
 
 std::string folded(std::string_view name) {
@@ -102,11 +136,13 @@ void Columns::adopt(ArrowSchema* schema) {
     const ArrowSchema& field = *schema_.children[i];
     const std::string_view format = field.format;
     const auto* known =
-        std::ranges::find(kFormats, format.substr(0, format.find(':')), &Format::first);
+        std::ranges::find(kFormats, format.substr(0, format.find(':')), &Format::name);
     names_.emplace_back(field.name != nullptr ? field.name : "");
-    readers_.push_back(known != kFormats.end() && field.dictionary == nullptr ? known->second
-                                                                              : nullptr);
+    const bool readable = known != kFormats.end() && field.dictionary == nullptr;
+    readers_.push_back(readable ? known->read : nullptr);
+    exact_readers_.push_back(readable ? known->read_exact : nullptr);
   }
+  exact_.resize(names_.size());
 }
 
 int Columns::find(std::string_view name) const {
@@ -122,9 +158,22 @@ riffle_value Columns::read(int column, const riffle_item& item) const {
   const ArrowArray& batch = item.batch->array;
   const ArrowArray& array = *batch.children[column];
   const std::int64_t index = batch.offset + array.offset + item.row;
-  const bool missing =
-      array.n_buffers > 0 && array.buffers[0] != nullptr && !bit(array.buffers[0], index);
-  return missing ? riffle_value{} : readers_[column](array, index);
+  return is_null(array, index) ? riffle_value{} : readers_[column](array, index);
+}
+
+ExactValue Columns::read_exact(int column, const riffle_item& item) const {
+  const riffle_batch& batch = *item.batch;
+  if (batch.exact != nullptr && batch.exact[column].offsets != nullptr) {
+    const auto& [offsets, bytes] = batch.exact[column];
+    return ExactValue({bytes + offsets[item.row], bytes + offsets[item.row + 1]});
+  }
+  if (exact_readers_[column] == nullptr) return {};
+  const ArrowArray& array = *batch.array.children[column];
+  const std::int64_t index = batch.array.offset + array.offset + item.row;
+  if (is_null(array, index)) return {};
+  exact_[column].clear();
+  exact_readers_[column](array, index, *schema_.children[column], exact_[column]);
+  return exact_[column].view();
 }
 
 }  // namespace riffle::host

@@ -5,6 +5,7 @@
 
 #include <boost/core/noncopyable.hpp>
 #include <cstdint>
+#include <riffle/exact_value.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,13 +27,18 @@ class Columns : boost::noncopyable {
   /// False for nested and other types, which only a filter that speaks Arrow can use.
   bool readable(int column) const { return readers_[column] != nullptr; }
   riffle_value read(int column, const riffle_item& item) const;
+  /// Valid until the column is read again.
+  ExactValue read_exact(int column, const riffle_item& item) const;
 
  private:
   using Reader = riffle_value (*)(const ArrowArray&, std::int64_t);
+  using ExactReader = void (*)(const ArrowArray&, std::int64_t, const ArrowSchema&, ExactBuilder&);
 
   ArrowSchema schema_{};
   std::vector<std::string> names_;
   std::vector<Reader> readers_;
+  std::vector<ExactReader> exact_readers_;
+  mutable std::vector<ExactBuilder> exact_;
 };
 
 }  // namespace riffle::host

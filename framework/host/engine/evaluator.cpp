@@ -93,6 +93,7 @@ Charge Evaluator::run(ItemState& item, int index, bool is_feature) {
     kept.value = result.value;
     kept.bytes = Value(result.value).text();
     kept.value.data = kept.bytes.data();
+    kept.exact = std::string_view(result.exact, result.exact_length);
   }
   return {static_cast<std::uint8_t>(result.outcome), cost};
 }

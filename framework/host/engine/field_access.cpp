@@ -18,6 +18,14 @@ FieldAccess::FieldAccess(Instance& plugin, const Columns& columns, std::vector<i
     auto& self = *static_cast<FieldAccess*>(context);
     self.plugin_.serve([&] { *value = self.read(field); });
   };
+  service_.read_exact = [](void* context, std::int32_t field, const char** exact) {
+    auto& self = *static_cast<FieldAccess*>(context);
+    return self.plugin_.serve([&]() -> std::int64_t {
+      const std::string_view packed = self.read_exact(field).packed();
+      *exact = packed.data();
+      return std::ssize(packed);
+    });
+  };
   plugin.offer(RIFFLE_FIELDS_SERVICE, &service_);
 }
 
@@ -56,14 +64,24 @@ int FieldAccess::find(const std::string& name) {
   plugin_.refuse(fmt::format("there is no column \"{}\"; {}", name, suggest(name, known)));
 }
 
-riffle_value FieldAccess::read(int field) const {
-  const auto columns = std::ssize(allowed_);
-  if (field < 0 || field >= columns + std::ssize(features_) || item_ == nullptr) {
+void FieldAccess::require_found(int field) const {
+  if (field < 0 || field >= std::ssize(allowed_) + std::ssize(features_) || item_ == nullptr)
     throw std::invalid_argument("it read a field that it did not find, or outside an item");
-  }
+}
+
+riffle_value FieldAccess::read(int field) const {
+  require_found(field);
+  const auto columns = std::ssize(allowed_);
   if (field >= columns) return item_->features[features_[field - columns]].value;
   return columns_.readable(allowed_[field]) ? columns_.read(allowed_[field], item_->raw)
                                             : riffle_value{};
+}
+
+ExactValue FieldAccess::read_exact(int field) const {
+  require_found(field);
+  const auto columns = std::ssize(allowed_);
+  if (field >= columns) return ExactValue(item_->features[features_[field - columns]].exact);
+  return columns_.read_exact(allowed_[field], item_->raw);
 }
 
 int require_column(const Columns& columns, const Node& name) {

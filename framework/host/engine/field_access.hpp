@@ -19,7 +19,9 @@ class FieldAccess : boost::noncopyable {
 
  private:
   int find(const std::string& name);
+  void require_found(int field) const;
   riffle_value read(int field) const;
+  ExactValue read_exact(int field) const;
 
   Instance& plugin_;
   const Columns& columns_;

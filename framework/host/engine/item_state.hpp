@@ -25,6 +25,7 @@ struct ItemState {
   struct FeatureResult : FilterResult {
     riffle_value value{};
     std::string bytes;
+    std::string exact;
   };
 
   ItemState(const Problem& problem, WholeGraph& whole)

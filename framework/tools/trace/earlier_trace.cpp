@@ -39,6 +39,10 @@ std::int64_t EarlierTrace::integer(const char* attribute) const {
   return checked([&] { return h5::integer_attribute(file_, attribute).value_or(-1); });
 }
 
+bool EarlierTrace::has(const std::string& table) const {
+  return H5Lexists(file_, table.c_str(), H5P_DEFAULT) > 0;
+}
+
 void EarlierTrace::read(const std::string& dataset, hid_t type, std::size_t width,
                         std::int64_t start, std::int64_t rows, void* values) const {
   checked([&] {

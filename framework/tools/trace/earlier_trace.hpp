@@ -21,6 +21,7 @@ class EarlierTrace {
   std::string text(const char* attribute) const;
   std::int64_t integer(const char* attribute) const;
 
+  bool has(const std::string& table) const;
   /// `width` is that of a two-dimensional dataset, or 0.
   void read(const std::string& dataset, hid_t type, std::size_t width, std::int64_t start,
             std::int64_t rows, void* values) const;

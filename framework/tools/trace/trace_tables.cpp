@@ -41,45 +41,73 @@ void OutcomeTable::mark_measured() const {
   if (cost_ != nullptr) cost_->mark_measured();
 }
 
+StringTables::StringTables(TableFile& file, TraceTable& stops, const std::string& kind,
+                           const std::string& name, const std::string& what)
+    : stops_(stops),
+      stop_name_(name + "_stop"),
+      stop_(stops.column<std::int64_t>(
+          {stop_name_,
+           fmt::format("Where its {} ends in /{}_{}, and the next one starts", what, kind, name)})),
+      table_(file, fmt::format("/{}_{}", kind, name),
+             fmt::format("Each byte of the {}s in {}", what, stops.path()), 0, 32768),
+      bytes_(table_.column<std::uint8_t>({"byte", "The " + what + "s, one after another"})) {}
+
+void StringTables::add(std::string_view bytes) {
+  if (!bytes.empty())
+    bytes_.add(std::span(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()));
+  stop_.add(length_ += std::ssize(bytes));
+}
+
+void StringTables::copy(const EarlierTrace& earlier) {
+  std::vector<std::int64_t> last(stops_.width());
+  earlier.read(stops_.path() + "/" + stop_name_, H5T_NATIVE_INT64, last.size(), earlier.items() - 1,
+               1, last.data());
+  length_ = last.back();
+  table_.copy(earlier, length_);
+}
+
 ValueTables::ValueTables(TableFile& file, const std::string& kind, std::size_t width)
-    : path_("/" + kind + "_values"),
-      width_(width),
-      values_(file, path_, "Each item, with a column for each " + kind, width),
+    : values_(file, "/" + kind + "_values", "Each item, with a column for each " + kind, width),
       type_(values_.column<std::uint8_t>(
           {"type", "0 missing, 1 bool, 2 integer, 3 real, 4 text, 5 bytes, 6 time"})),
       integer_(values_.column<std::int64_t>({"integer", "A bool or an integer; otherwise 0"})),
       real_(values_.column<double>({"real", "Any number, or a time in seconds; otherwise NaN"})),
-      text_stop_(values_.column<std::int64_t>(
-          {"text_stop", "Where its text ends in /" + kind + "_text, and the next one starts"})),
-      text_(file, "/" + kind + "_text", "Each byte of the texts in " + path_, 0, 32768),
-      bytes_(text_.column<std::uint8_t>({"byte", "The texts, one after another"})) {}
+      texts_(file, values_, kind, "text", "text"),
+      exact_stops_(file, "/" + kind + "_exact_values", "Each item, with a column for each " + kind,
+                   width),
+      exact_forms_(file, exact_stops_, kind, "exact", "exact form") {}
 
-void ValueTables::add(const riffle_value& value) {
+void ValueTables::add(const riffle_value& value, ExactValue exact) {
   const bool has_text = value.type == RIFFLE_TEXT || value.type == RIFFLE_BYTES;
   const bool is_whole = value.type == RIFFLE_BOOL || value.type == RIFFLE_INTEGER;
-  if (has_text) {
-    bytes_.add(std::span(static_cast<const std::uint8_t*>(value.data), value.length));
-    text_length_ += value.length;
-  }
   type_.add(static_cast<std::uint8_t>(value.type));
   integer_.add(is_whole ? value.integer : 0);
   real_.add(has_text ? kUnknown : Value(value).number().value_or(kUnknown));
-  text_stop_.add(text_length_);
+  texts_.add(has_text ? Value(value).text() : "");
+  exact_forms_.add(exact.packed());
 }
 
 void ValueTables::spill() {
   values_.spill();
-  text_.spill();
+  texts_.spill();
+  exact_stops_.spill();
+  exact_forms_.spill();
 }
 
 void ValueTables::copy(const EarlierTrace& earlier) {
   if (earlier.items() == 0) return;
   values_.copy(earlier, earlier.items());
-  std::vector<std::int64_t> stops(width_);
-  earlier.read(path_ + "/text_stop", H5T_NATIVE_INT64, width_, earlier.items() - 1, 1,
-               stops.data());
-  text_length_ = stops.back();
-  text_.copy(earlier, text_length_);
+  texts_.copy(earlier);
+  if (earlier.has(exact_stops_.path())) {
+    exact_stops_.copy(earlier, earlier.items());
+    exact_forms_.copy(earlier);
+    return;
+  }
+  // A trace of release 0.1 has no exact forms.
+  for (std::int64_t item = 0; item < earlier.items(); ++item) {
+    for (std::size_t i = 0; i < exact_stops_.width(); ++i) exact_forms_.add("");
+    exact_stops_.spill();
+  }
 }
 
 SelectivityTable::SelectivityTable(TableFile& file, int filters)

@@ -4,6 +4,7 @@
 #include <riffle/abi.h>
 
 #include <functional>
+#include <riffle/exact_value.hpp>
 
 #include "engine/item_state.hpp"
 #include "store/table_file.hpp"
@@ -33,6 +34,8 @@ class TraceTable {
 
   void copy(const EarlierTrace& earlier, std::int64_t rows);
   void spill() { table_.spill(); }
+  const std::string& path() const { return path_; }
+  std::size_t width() const { return width_; }
 
  private:
   std::string path_;
@@ -58,26 +61,44 @@ class OutcomeTable {
   Column<double>* cost_ = nullptr;
 };
 
+/// A string of bytes for each value: where it stops, and a table of them all.
+class StringTables {
+ public:
+  /// Adds the dataset NAME_stop to `stops`, and the table /KIND_NAME.
+  StringTables(TableFile& file, TraceTable& stops, const std::string& kind, const std::string& name,
+               const std::string& what);
+
+  void add(std::string_view bytes);
+  void spill() { table_.spill(); }
+  /// The bytes. Their stops are copied with the table that has them.
+  void copy(const EarlierTrace& earlier);
+
+ private:
+  const TraceTable& stops_;
+  std::string stop_name_;
+  Column<std::int64_t>& stop_;
+  TraceTable table_;
+  Column<std::uint8_t>& bytes_;
+  std::int64_t length_ = 0;
+};
+
 /// The value of each of some features, or columns, for each item.
 class ValueTables {
  public:
   ValueTables(TableFile& file, const std::string& kind, std::size_t width);
 
-  void add(const riffle_value& value);
+  void add(const riffle_value& value, ExactValue exact);
   void spill();
   void copy(const EarlierTrace& earlier);
 
  private:
-  std::string path_;
-  std::size_t width_;
   TraceTable values_;
   Column<std::uint8_t>& type_;
   Column<std::int64_t>& integer_;
   Column<double>& real_;
-  Column<std::int64_t>& text_stop_;
-  TraceTable text_;
-  Column<std::uint8_t>& bytes_;
-  std::int64_t text_length_ = 0;
+  StringTables texts_;
+  TraceTable exact_stops_;
+  StringTables exact_forms_;
 };
 
 /// The workload's true selectivities, stored where they change.

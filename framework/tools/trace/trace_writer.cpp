@@ -115,7 +115,8 @@ void TraceWriter::add_outcomes(const ItemState& item) {
     const bool computed = item.has(feature) && charge.outcome != RIFFLE_ERROR;
     if (computed) charge.outcome = RIFFLE_TRUE;
     feature_outcomes_->add(charge);
-    feature_values_->add(computed ? feature.value : riffle_value{});
+    feature_values_->add(computed ? feature.value : riffle_value{},
+                         computed ? ExactValue(feature.exact) : ExactValue());
   }
   feature_outcomes_->table().spill();
   feature_values_->spill();
@@ -128,7 +129,9 @@ void TraceWriter::add_free_facts(const riffle_item& item) {
         stream_.workload().call(stream_.functions().true_selectivity, filter, &item));
   }
   if (column_values_) {
-    for (const int column : columns_) column_values_->add(stream_.columns().read(column, item));
+    const Columns& all = stream_.columns();
+    for (const int column : columns_)
+      column_values_->add(all.read(column, item), all.read_exact(column, item));
     column_values_->spill();
   }
   if (applicable_) {

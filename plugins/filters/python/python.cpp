@@ -46,12 +46,15 @@ class PythonFilter : public Filter {
   }
 
   Result compute(const Item& /*item*/) override {
-    return call("compute", [&](const py::object& value) { return value_of(feature_ = value); });
+    return call("compute", [&](const py::tuple& forms) {
+      feature_ = forms[0];
+      return Result(value_of(feature_), ExactValue(forms[1].cast<std::string_view>()));
+    });
   }
 
   template <class Convert>
   Result call(const char* method, Convert convert) try {
-    const auto read = [](const Field& field) { return to_object(field.read()); };
+    const auto read = [](const Field& field) { return to_cell(field.read(), field.read_exact()); };
     return with_python([&] { return convert(function_.attr(method)(to_tuple(fields_, read))); });
   } catch (const std::runtime_error& error) {
     return Result::error(error.what());

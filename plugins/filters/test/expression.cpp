@@ -2,7 +2,6 @@
 
 #include <charconv>
 #include <riffle/context.hpp>
-#include <tabular/dates.hpp>
 #include <tabular/text.hpp>
 
 namespace riffle::test_filter {
@@ -22,6 +21,12 @@ std::optional<long double> parse_integer(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+std::optional<long double> parse_number(std::string_view text) {
+  if (const auto integer = parse_integer<std::int64_t>(text)) return integer;
+  if (const auto integer = parse_integer<std::uint64_t>(text)) return integer;
+  return Value::of_text(text).number();
 }
 
 class Parser {
@@ -99,11 +104,11 @@ class Parser {
       expression.kind = Kind::Truth;
       expression.number = *truth ? 1 : 0;
     } else if (const tabular::Date date = tabular::parse_date(text)) {
-      if (date.ambiguous()) refuse("the date has two readings; write it like '2024-01-31'");
       expression.kind = Kind::Time;
-      expression.number = date.moment().rounded_seconds();
+      expression.date = date;
+      if (!expression.quoted) require_one_reading(expression);
     } else if (!expression.quoted) {
-      const auto number = exact_number(Value::of_text(text));
+      const auto number = parse_number(text);
       if (!number) refuse(quote(text) + " is not a number like 12.5; put a text in quotes");
       expression.kind = Kind::Number;
       expression.number = *number;
@@ -118,14 +123,11 @@ class Parser {
 
 Expression parse_expression(std::string_view source) { return Parser(source).parse(); }
 
-std::optional<long double> exact_number(const Value& value) {
-  if (value.type() == Value::Type::Integer) return value.integer();
-  constexpr std::size_t kDigitsOfADouble = 15;
-  if (value.type() == Value::Type::Text && value.text().size() > kDigitsOfADouble) {
-    if (const auto integer = parse_integer<std::int64_t>(value.text())) return integer;
-    if (const auto integer = parse_integer<std::uint64_t>(value.text())) return integer;
-  }
-  return value.number();
+void require_one_reading(const Expression& expression) {
+  if (!expression.date.ambiguous()) return;
+  throw BadInput(
+      "the date " + quote(expression.text) + " has two readings; write it like '2024-01-31'",
+      "test");
 }
 
 std::optional<bool> parse_truth(std::string_view text) {

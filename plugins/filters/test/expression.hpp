@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <tabular/comparison.hpp>
+#include <tabular/dates.hpp>
 
 namespace riffle::test_filter {
 
@@ -19,14 +20,15 @@ struct Expression {
   tabular::Comparison comparison;
   std::string text;  ///< the literal, without its quotes
   bool quoted = false;
-  long double number = 0;  ///< of a Number; a Time in seconds; a Truth as 0 or 1
+  long double number = 0;  ///< of a Number, with every digit of a 64-bit integer; a Truth as 0 or 1
+  tabular::Date date;      ///< of a Time; in quotes it may have two readings
 };
 
 /// Throws BadInput.
 Expression parse_expression(std::string_view source);
 
-/// Keeps every digit of a 64-bit integer, so that two large identifiers stay different.
-std::optional<long double> exact_number(const Value& value);
+/// Throws BadInput, for a literal that is compared as a date, unless it has one reading.
+void require_one_reading(const Expression& expression);
 
 /// "true" or "false", in any letter case.
 std::optional<bool> parse_truth(std::string_view text);

@@ -7,6 +7,44 @@ py::object helper(const char* name) {
   return py::module_::import("riffle.embedded.user_code").attr(name);
 }
 
+py::object exact_helper(const char* name) {
+  static const py::handle module = py::module_::import("riffle.embedded.exact").release();
+  return module.attr(name);
+}
+
+py::object exact_object(ExactValue exact);
+
+py::list elements_of(ExactValue exact) {
+  py::list elements;
+  exact.for_each([&](ExactValue element) { elements.append(exact_object(element)); });
+  return elements;
+}
+
+py::list pairs_of(ExactValue exact) {
+  const py::list elements = elements_of(exact);
+  py::list pairs;
+  for (std::size_t i = 0; i + 1 < elements.size(); i += 2)
+    pairs.append(py::make_tuple(elements[i], elements[i + 1]));
+  return pairs;
+}
+
+/// As pyarrow's as_py() gives it.
+py::object exact_object(ExactValue exact) {
+  using enum ExactValue::Kind;
+  switch (exact.kind()) {
+    case None: return py::none();
+    case Bool: return py::bool_(exact.integer() != 0);
+    case Integer: return py::int_(exact.integer());
+    case Real: return py::float_(exact.real());
+    case Text: return to_str(exact.text());
+    case Bytes: return py::bytes(exact.text());
+    case List: return elements_of(exact);
+    case Map: return pairs_of(exact);
+    case Struct: return py::dict(pairs_of(exact));
+    default: return exact_helper("unpack")(py::bytes(exact.packed()));
+  }
+}
+
 }  // namespace
 
 py::str to_str(std::string_view text) {
@@ -26,6 +64,24 @@ py::object to_object(const Value& value) {
     case Value::Type::Bytes: break;
   }
   return py::bytes(value.text());
+}
+
+py::object to_cell(const Value& value, ExactValue exact) {
+  using enum ExactValue::Kind;
+  if (exact.kind() == None || exact.kind() == OnlyText) return to_object(value);
+  if (exact.kind() == Written) {
+    if (value.missing()) return py::none();
+    const py::object plain = to_object(value);
+    return py::make_tuple(exact_helper("Written").attr("of")(to_str(exact.text()), plain), plain);
+  }
+  try {
+    // As seconds in a double, the last moment of 9999 is past Python's years.
+    if (value.type() == Value::Type::Time) return exact_object(exact);
+    return py::make_tuple(exact_object(exact), to_object(value));
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_OverflowError)) throw;
+    return to_object(value);  // a time that Python cannot hold
+  }
 }
 
 // Texts and integers go through the C API, whose exceptions say what is wrong with a user's value.

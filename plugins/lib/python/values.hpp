@@ -5,7 +5,7 @@
 
 #include <functional>
 #include <ranges>
-#include <riffle/value.hpp>
+#include <riffle/exact_value.hpp>
 #include <string_view>
 
 namespace riffle::python {
@@ -15,6 +15,8 @@ namespace py = pybind11;
 /// Bytes that are not UTF-8 become lone surrogates, where pybind11's own conversion would throw.
 py::str to_str(std::string_view text);
 py::object to_object(const Value& value);
+/// The same, or if the exact form says more, a tuple of that form's object and the value's.
+py::object to_cell(const Value& value, ExactValue exact);
 
 /// NUL-terminated, and valid as long as the object.
 std::string_view text_of(py::handle object);

@@ -9,8 +9,8 @@ find_package(Parquet QUIET GLOBAL)
 find_package(nlohmann_json QUIET GLOBAL)
 if(ICU_FOUND AND Arrow_FOUND AND Parquet_FOUND AND nlohmann_json_FOUND)
   add_library(tabular STATIC
-    byte_input.cpp cleaner.cpp csv_records.cpp encoding.cpp json.cpp json_records.cpp parquet.cpp
-    reader.cpp summary_rows.cpp text_input.cpp)
+    arrow_cells.cpp byte_input.cpp cleaner.cpp csv_records.cpp encoding.cpp json.cpp json_records.cpp
+    parquet.cpp reader.cpp summary_rows.cpp text_input.cpp)
   target_link_libraries(tabular
     PUBLIC tabular_parsers
     PRIVATE Arrow::arrow_shared Parquet::parquet_shared ICU::uc nlohmann_json::nlohmann_json)

@@ -70,6 +70,12 @@ std::optional<bool> Cleaner::puts_day_first(const Column& column) const {
   return (column.order.any() ? column.order : order_).says_first();
 }
 
+/// A short cut for the commonest cells, such as -48.5.
+bool Cleaner::is_plain(const Column& column, std::string_view text) const {
+  const auto is_plain_sign = [](char c) { return is_digit(c) || c == '.' || c == '-'; };
+  return std::ranges::all_of(text, is_plain_sign) && uses_point(column, false).value_or(false);
+}
+
 std::optional<std::string> Cleaner::respell_number(const Column& column, std::string_view text,
                                                    std::int64_t line) const {
   auto with_point = plain_number(text, '.');
@@ -110,19 +116,21 @@ std::optional<std::string> Cleaner::respell_date(const Column& column, std::stri
 
 Value Cleaner::clean(int index, const Cell& cell, std::int64_t line) {
   Column& column = columns_[index];
+  column.exact.clear();
   if (cell.text.empty() && !cell.quoted) return {};
   if (column.verbatim) return Value::of_text(cell.text);
   const std::string_view text = trim(cell.text);
   if (std::ranges::count(source_.options.missing, text) > 0) return {};
   if (!delimiter_ && !cell.quoted) return Value::of_text(text);  // JSON has one way to write it
   if (!text.empty() && column.values >= std::int64_t{kSampleRows} &&
-      std::ranges::all_of(text, is_digit)) {
+      column.mostly(column.numbers) && std::ranges::all_of(text, is_digit)) {
     return Value::of_text(text);  // the commonest cell has nothing to teach and nothing to mend
   }
   if (column.values < std::int64_t{kSampleRows}) learn(index, cell);
 
   const bool numbers = column.mostly(column.numbers);
   if (!numbers && !column.mostly(column.dates)) {
+    column.exact.put(ExactValue::Kind::OnlyText);
     // Spaces in a JSON string are meant.
     if (!delimiter_) return Value::of_text(cell.text);
     return text.empty() && !cell.quoted ? Value() : Value::of_text(text);
@@ -133,17 +141,21 @@ Value Cleaner::clean(int index, const Cell& cell, std::int64_t line) {
       source_.warn(line, "reading " + quote(text) + " in column " + quote(column.name) +
                              " as missing; to keep it, add the column to \"verbatim\"");
     }
+    column.exact.put(ExactValue::Kind::Written, text);
     return {};
   }
   // Decimals may first appear after the sample.
   if (numbers && !column.decimal.any()) learn(index, cell);
+  if (numbers && is_plain(column, text)) return Value::of_text(text);
   auto respelled = numbers ? respell_number(column, text, line) : respell_date(column, text, line);
   if (!respelled || *respelled == text) return Value::of_text(text);
   column.respelled = std::move(*respelled);
+  column.exact.put(ExactValue::Kind::Written, text);
   if (!std::exchange(column.told_of_respelling, true)) {
-    source_.warn(line, "reading " + quote(text) + " in column " + quote(column.name) + " as " +
-                           column.respelled +
-                           ", and others likewise; to keep them, add the column to \"verbatim\"");
+    source_.warn(
+        line, "reading " + quote(text) + " in column " + quote(column.name) + " as " +
+                  column.respelled +
+                  ", and others likewise; if they are only texts, add the column to \"verbatim\"");
   }
   return Value::of_text(column.respelled);
 }

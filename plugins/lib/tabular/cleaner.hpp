@@ -1,9 +1,10 @@
-// Learns how each column spells its numbers and dates, and respells them the way programs do.
-// Cells stay text, so a column never has a type that a later row could break.
+// Learns how each column spells its numbers and dates, and respells them the way programs do,
+// with the file's spelling as the exact form. Cells stay text, so a column never has a type that a
+// later row could break.
 #pragma once
 
 #include <optional>
-#include <riffle/value.hpp>
+#include <riffle/exact_value.hpp>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ class Cleaner {
 
   /// Valid until the column's next cell. Refuses one that has two readings.
   Value clean(int index, const Cell& cell, std::int64_t line);
+  /// Of the column's last cell.
+  ExactValue exact(int index) const { return columns_[index].exact.view(); }
 
  private:
   /// Which of two conventions the cells have shown.
@@ -52,12 +55,14 @@ class Cleaner {
     bool told_of_respelling = false;
     bool told_of_missing = false;
     std::string respelled;
+    ExactBuilder exact;
 
     bool mostly(std::int64_t count) const { return count > 0 && 2 * count >= values; }
   };
 
   std::optional<bool> uses_point(const Column& column, bool cell_has_comma) const;
   std::optional<bool> puts_day_first(const Column& column) const;
+  bool is_plain(const Column& column, std::string_view text) const;
   std::optional<std::string> respell_number(const Column& column, std::string_view text,
                                             std::int64_t line) const;
   std::optional<std::string> respell_date(const Column& column, std::string_view text,

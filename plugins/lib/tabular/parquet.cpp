@@ -3,8 +3,6 @@
 #include <arrow/array.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
-#include <arrow/scalar.h>
-#include <arrow/util/float16.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
@@ -13,101 +11,20 @@
 #include <parquet/metadata.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <cstring>
+#include <numeric>
 #include <system_error>
 #include <utility>
 
-#include "dates.hpp"
+#include "arrow_cells.hpp"
 #include "limits.hpp"
 
 namespace riffle::tabular {
 namespace {
 
 using arrow::Type;
-
-Value::Type type_of(const arrow::DataType& type) {
-  if (type.id() == Type::DICTIONARY) {
-    return type_of(*static_cast<const arrow::DictionaryType&>(type).value_type());
-  }
-  if (arrow::is_integer(type.id()) && type.id() != Type::UINT64) return Value::Type::Integer;
-  if (arrow::is_floating(type.id())) return Value::Type::Real;
-  const bool bytes = type.id() == Type::BINARY || type.id() == Type::LARGE_BINARY ||
-                     type.id() == Type::BINARY_VIEW || type.id() == Type::FIXED_SIZE_BINARY;
-  return bytes ? Value::Type::Bytes : Value::Type::Text;
-}
-
-template <class Array>
-auto at(const arrow::Array& array, std::int64_t row) {
-  return static_cast<const Array&>(array).GetView(row);
-}
-
-/// The double with the float's shortest spelling, so that a stored 0.1 equals a written 0.1.
-double widen(float value) {
-  std::array<char, 32> text{};
-  double wide = value;
-  std::from_chars(text.begin(), std::to_chars(text.begin(), text.end(), value).ptr, wide);
-  return wide;
-}
-
-double seconds_at(const arrow::Array& array, std::int64_t row) {
-  constexpr std::array<std::int64_t, 4> kTicksASecond{1, 1'000, 1'000'000, 1'000'000'000};
-  const auto unit = static_cast<const arrow::TimestampType&>(*array.type()).unit();
-  const auto [whole, part] =
-      std::div(at<arrow::TimestampArray>(array, row), kTicksASecond.at(unit));
-  return static_cast<double>(whole) +
-         static_cast<double>(part) / static_cast<double>(kTicksASecond.at(unit));
-}
-
-std::string spell(const arrow::Array& array, std::int64_t row) {
-  const auto scalar = array.GetScalar(row);
-  if (!scalar.ok()) throw std::runtime_error(scalar.status().message());
-  const auto* list = dynamic_cast<const arrow::BaseListScalar*>(scalar->get());
-  if (list == nullptr || !list->is_valid) return (*scalar)->ToString();
-  std::string text = "[";
-  for (std::int64_t i = 0; i < list->value->length(); ++i) {
-    (text += i > 0 ? "," : "") += spell(*list->value, i);
-  }
-  return text + "]";
-}
-
-/// `spelled` keeps a text that the array does not hold.
-Value value_at(const arrow::Array& array, std::int64_t row, std::string& spelled) {
-  if (array.IsNull(row)) return {};
-  switch (array.type_id()) {
-    case Type::INT8: return Value::of_integer(at<arrow::Int8Array>(array, row));
-    case Type::INT16: return Value::of_integer(at<arrow::Int16Array>(array, row));
-    case Type::INT32: return Value::of_integer(at<arrow::Int32Array>(array, row));
-    case Type::INT64: return Value::of_integer(at<arrow::Int64Array>(array, row));
-    case Type::UINT8: return Value::of_integer(at<arrow::UInt8Array>(array, row));
-    case Type::UINT16: return Value::of_integer(at<arrow::UInt16Array>(array, row));
-    case Type::UINT32: return Value::of_integer(at<arrow::UInt32Array>(array, row));
-    case Type::HALF_FLOAT:
-      return Value::of_real(
-          arrow::util::Float16::FromBits(at<arrow::HalfFloatArray>(array, row)).ToDouble());
-    case Type::FLOAT: return Value::of_real(widen(at<arrow::FloatArray>(array, row)));
-    case Type::DOUBLE: return Value::of_real(at<arrow::DoubleArray>(array, row));
-    case Type::BOOL: return Value::of_text(at<arrow::BooleanArray>(array, row) ? "true" : "false");
-    case Type::STRING: return Value::of_text(at<arrow::StringArray>(array, row));
-    case Type::LARGE_STRING: return Value::of_text(at<arrow::LargeStringArray>(array, row));
-    case Type::STRING_VIEW: return Value::of_text(at<arrow::StringViewArray>(array, row));
-    case Type::BINARY: return Value::of_bytes(at<arrow::BinaryArray>(array, row));
-    case Type::LARGE_BINARY: return Value::of_bytes(at<arrow::LargeBinaryArray>(array, row));
-    case Type::BINARY_VIEW: return Value::of_bytes(at<arrow::BinaryViewArray>(array, row));
-    case Type::FIXED_SIZE_BINARY:
-      return Value::of_bytes(at<arrow::FixedSizeBinaryArray>(array, row));
-    case Type::TIMESTAMP: return Value::of_text(spelled = iso_date(seconds_at(array, row)));
-    case Type::DICTIONARY: {
-      const auto& coded = static_cast<const arrow::DictionaryArray&>(array);
-      const std::int64_t code = coded.GetValueIndex(row);
-      return value_at(*coded.dictionary(), code, spelled);
-    }
-    default: return Value::of_text(spelled = spell(array, row));
-  }
-}
 
 /// Parquet is read from its end, so a pipe or a compressed file is first copied to a file.
 arrow::Result<std::shared_ptr<arrow::io::ReadableFile>> seekable(const Source& source,
@@ -144,24 +61,21 @@ std::int64_t longest_in_dictionary(parquet::RowGroupReader& group, int column) {
 
 class ParquetReader : public Reader {
  public:
-  ParquetReader(const Source& source, ByteInput& bytes) : source_(source) {
-    parquet::ReaderProperties storage;
-    storage.enable_buffered_stream();  // a page at a time, not a row group
-    storage.set_page_checksum_verification(true);
-    parquet::ArrowReaderProperties decoding(/*use_threads=*/false);
-    decoding.set_pre_buffer(false);
+  ParquetReader(const Source& source, ByteInput& bytes)
+      : source_(source), input_(checked(seekable(source, bytes))) {
     parquet::arrow::FileReaderBuilder builder;
-    check(builder.Open(checked(seekable(source, bytes)), storage));
+    open(builder);
     metadata_ = builder.raw_reader()->metadata();
-    decoding.set_batch_size(rows_a_batch(*builder.raw_reader()));
-    file_ = checked(builder.properties(decoding)->Build());
-    batches_ = checked(file_->GetRecordBatchReader());
-    for (const auto& field : batches_->schema()->fields()) add_columns(*field);
+    batch_size_ = rows_a_batch(*builder.raw_reader());
+    rows_.file = build(builder, arrow::TimeUnit::MICRO);
+    rows_.batches = checked(rows_.file->GetRecordBatchReader());
+    for (const auto& field : rows_.batches->schema()->fields()) add_columns(*field);
     if (columns_.size() > kMaxColumns) {
       source.refuse(0, "it has more columns than the limit of " + std::to_string(kMaxColumns) +
                            "; save fewer");
     }
-    spelled_.resize(columns_.size());
+    cells_.resize(columns_.size());
+    open_int96_nanos();
   }
 
   const std::vector<Column>& columns() const override { return columns_; }
@@ -170,16 +84,9 @@ class ParquetReader : public Reader {
   std::int64_t line() const override { return rows_read_; }
 
   Read next(Deadline /*deadline*/) override {
-    for (++row_; row_ >= batch_rows_; row_ = 0) {
-      const std::shared_ptr<arrow::RecordBatch> batch = checked(batches_->Next());
-      if (!batch) {
-        if (rows_read_ != metadata_->num_rows()) check(arrow::Status::Invalid("rows are missing"));
-        return Read::End;
-      }
-      check(batch->ValidateFull());
-      batch_rows_ = batch->num_rows();
-      arrays_.clear();
-      for (const auto& array : batch->columns()) add_arrays(array);
+    if (!advance(rows_) || (nanos_.file && !advance(nanos_))) {
+      if (rows_read_ != metadata_->num_rows()) check(arrow::Status::Invalid("rows are missing"));
+      return Read::End;
     }
     ++rows_read_;
     row_bytes_ = 0;
@@ -187,13 +94,87 @@ class ParquetReader : public Reader {
   }
 
   Value cell(int column) override {
-    const Value value = value_at(*arrays_[column], row_, spelled_[column]);
+    const Value value = cells_[column].read(*rows_.arrays[column], rows_.row,
+                                            nanos_.file ? int96_nanos(column) : 0);
     row_bytes_ += value.text().size();
     if (row_bytes_ > kMaxRowBytes) refuse_long_row(rows_read_);
-    return value.type() == Value::Type::Real && std::isnan(*value.number()) ? Value() : value;
+    return value;
   }
+  ExactValue exact(int column) const override { return cells_[column].exact(); }
 
  private:
+  /// A place in some of the file's columns.
+  struct Cursor {
+    std::unique_ptr<parquet::arrow::FileReader> file;
+    std::unique_ptr<arrow::RecordBatchReader> batches;
+    arrow::ArrayVector arrays;
+    std::int64_t batch_rows = 0;
+    std::int64_t row = 0;
+  };
+
+  void open(parquet::arrow::FileReaderBuilder& builder) const {
+    parquet::ReaderProperties storage;
+    storage.enable_buffered_stream();  // a page at a time, not a row group
+    storage.set_page_checksum_verification(true);
+    check(builder.Open(input_, storage, metadata_));
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> build(parquet::arrow::FileReaderBuilder& builder,
+                                                    arrow::TimeUnit::type int96_unit) const {
+    parquet::ArrowReaderProperties decoding(/*use_threads=*/false);
+    decoding.set_pre_buffer(false);
+    decoding.set_batch_size(batch_size_);
+    decoding.set_arrow_extensions_enabled(true);  // UUID and JSON, whoever wrote the file
+    decoding.set_coerce_int96_timestamp_unit(int96_unit);
+    return checked(builder.properties(decoding)->Build());
+  }
+
+  bool advance(Cursor& cursor) const {
+    for (++cursor.row; cursor.row >= cursor.batch_rows; cursor.row = 0) {
+      const std::shared_ptr<arrow::RecordBatch> batch = checked(cursor.batches->Next());
+      if (!batch) return false;
+      check(batch->ValidateFull());
+      cursor.batch_rows = batch->num_rows();
+      cursor.arrays.clear();
+      for (const auto& array : batch->columns()) add_arrays(array, cursor.arrays);
+    }
+    return true;
+  }
+
+  /// Arrow reads an INT96 timestamp into 64 bits: as microseconds, or as nanoseconds that wrap
+  /// around outside the years 1677 to 2262. The two readings together are exact.
+  void open_int96_nanos() {
+    std::vector<int> leaves;
+    nanos_place_.resize(columns_.size(), kNone);
+    for (int leaf = 0; leaf < metadata_->num_columns(); ++leaf) {
+      const parquet::ColumnDescriptor& stored = *metadata_->schema()->Column(leaf);
+      if (stored.physical_type() != parquet::Type::INT96) continue;
+      const std::string name = stored.path()->ToDotString();
+      if (stored.max_repetition_level() > 0 ||
+          std::ranges::count(columns_, name, &Column::name) != 1)
+        continue;
+      const auto column = std::ranges::find(columns_, name, &Column::name);
+      nanos_place_[column - columns_.begin()] = static_cast<int>(leaves.size());
+      leaves.push_back(leaf);
+    }
+    if (leaves.empty()) return;
+    parquet::arrow::FileReaderBuilder builder;
+    open(builder);
+    nanos_.file = build(builder, arrow::TimeUnit::NANO);
+    std::vector<int> groups(metadata_->num_row_groups());
+    std::iota(groups.begin(), groups.end(), 0);
+    nanos_.batches = checked(nanos_.file->GetRecordBatchReader(groups, leaves));
+  }
+
+  std::int64_t int96_nanos(int column) const {
+    if (nanos_place_[column] == kNone) return 0;
+    const auto ticks = [](const Cursor& cursor, int place) {
+      return cursor.arrays[place]->data()->GetValues<std::uint64_t>(1)[cursor.row];
+    };
+    return static_cast<std::int64_t>(ticks(nanos_, nanos_place_[column]) -
+                                     1000 * ticks(rows_, column));
+  }
+
   void check(const arrow::Status& status) const {
     if (status.ok()) return;
     if (status.IsOutOfMemory()) throw std::runtime_error(source_.locate(0, status.ToString()));
@@ -237,30 +218,30 @@ class ParquetReader : public Reader {
 
   void add_columns(const arrow::Field& field) {
     if (field.type()->id() != Type::STRUCT) {
-      columns_.push_back({field.name(), type_of(*field.type())});
+      columns_.push_back({field.name(), value_type(*field.type())});
       return;
     }
     for (const auto& member : field.Flatten()) add_columns(*member);
   }
 
-  void add_arrays(const std::shared_ptr<arrow::Array>& array) {
+  void add_arrays(const std::shared_ptr<arrow::Array>& array, arrow::ArrayVector& arrays) const {
     if (array->type_id() != Type::STRUCT) {
-      arrays_.push_back(array);
+      arrays.push_back(array);
       return;
     }
     for (const auto& member : checked(static_cast<const arrow::StructArray&>(*array).Flatten()))
-      add_arrays(member);
+      add_arrays(member, arrays);
   }
 
   const Source& source_;
+  std::shared_ptr<arrow::io::ReadableFile> input_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
-  std::unique_ptr<parquet::arrow::FileReader> file_;
-  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::int64_t batch_size_ = 0;
+  Cursor rows_;
+  Cursor nanos_;                  ///< in the INT96 columns, if there are any
+  std::vector<int> nanos_place_;  ///< of each column among those
   std::vector<Column> columns_;
-  arrow::ArrayVector arrays_;
-  std::vector<std::string> spelled_;
-  std::int64_t batch_rows_ = 0;
-  std::int64_t row_ = 0;
+  std::vector<ArrowCell> cells_;
   std::int64_t rows_read_ = 0;
   std::size_t row_bytes_ = 0;
 };

@@ -7,8 +7,7 @@
 
 namespace riffle::tabular {
 
-/// Integers, reals and bytes keep their type. Anything else is spelled as it would be in a CSV
-/// file, and a struct's fields are columns with dotted names.
+/// A struct's fields are columns with dotted names.
 std::unique_ptr<Reader> open_parquet(const Source& source, ByteInput& bytes);
 
 }  // namespace riffle::tabular

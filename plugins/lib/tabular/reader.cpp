@@ -105,6 +105,7 @@ class TextReader : public Reader {
     if (adds_up_) sums_[column] += value.number().value_or(0);
     return value;
   }
+  ExactValue exact(int column) const override { return cleaner_.exact(column); }
   std::int64_t line() const override { return row_.line; }
 
  private:

@@ -23,6 +23,8 @@ class Reader {
   virtual Read next(Deadline deadline) = 0;
   /// Of the current row, and valid until the next.
   virtual Value cell(int column) = 0;
+  /// The exact form of what cell() last gave for this column, if it has one.
+  virtual ExactValue exact(int column) const = 0;
   /// Where the current row starts. In Parquet, the row's number.
   virtual std::int64_t line() const = 0;
 };

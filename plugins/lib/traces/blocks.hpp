@@ -38,6 +38,21 @@ class OutcomeBlock {
   std::vector<double> costs_;
 };
 
+/// A string of bytes for each value: the texts, or the exact forms.
+class StringBlock {
+ public:
+  StringBlock() = default;
+  /// `bounds` are where the first string starts in `dataset`, and then where each one stops.
+  StringBlock(TraceFile& file, const std::string& dataset, std::vector<std::int64_t> bounds);
+
+  /// Empty if the trace has no such strings.
+  std::string_view at(std::int64_t cell) const;
+
+ private:
+  std::vector<std::int64_t> bounds_;
+  std::vector<std::uint8_t> bytes_;
+};
+
 /// The values of the features, or of the columns.
 class ValueBlock {
  public:
@@ -47,14 +62,17 @@ class ValueBlock {
   static Rows fitting(TraceFile& file, const std::string& kind, std::int64_t width, Rows rows);
 
   Value value(std::int64_t row, int index) const;
+  ExactValue exact(std::int64_t row, int index) const {
+    return ExactValue(exact_forms_.at(row * width_ + index));
+  }
 
  private:
   std::int64_t width_ = 0;
   std::vector<std::uint8_t> types_;
   std::vector<std::int64_t> integers_;
   std::vector<double> reals_;
-  std::vector<std::int64_t> text_bounds_;  ///< one more than there are values
-  std::vector<std::uint8_t> text_;
+  StringBlock texts_;
+  StringBlock exact_forms_;
 };
 
 }  // namespace riffle::trace

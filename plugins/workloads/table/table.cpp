@@ -9,15 +9,6 @@ namespace {
 using namespace riffle;
 using tabular::Read;
 
-void append(ColumnBuilder& column, const Value& value) {
-  switch (value.type()) {
-    case Value::Type::Missing: return column.add_missing();
-    case Value::Type::Integer: return column.add_integer(value.integer());
-    case Value::Type::Real: return column.add_real(*value.number());
-    default: return column.add_text(value.text());
-  }
-}
-
 class TableWorkload : public Workload {
   void declare(Declaration& plugin) override {
     plugin.summary = "The rows of a CSV, TSV, JSON Lines or Parquet file, or of a live pipe";
@@ -51,8 +42,9 @@ class TableWorkload : public Workload {
         if (status != Read::Ready) break;
         for (int i = 0; i < std::ssize(row); ++i) row[i] = reader_->cell(i);
         for (int i = 0; i < std::ssize(row); ++i) {
-          append(columns[i], row[i]);
-          bytes += sizeof(std::int64_t) + row[i].text().size();
+          const ExactValue exact = reader_->exact(i);
+          columns[i].add_value(row[i], exact);
+          bytes += sizeof(std::int64_t) + row[i].text().size() + exact.packed().size();
         }
       }
     } catch (const BadInput&) {

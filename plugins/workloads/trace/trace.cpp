@@ -131,9 +131,9 @@ class Trace : public Workload {
   }
 
   Rows next_rows() {
-    // At most a cost, a true selectivity and an outcome for a filter, and five numbers for a value.
+    // At most a cost, a true selectivity and an outcome for a filter, and six numbers for a value.
     const std::int64_t row_bytes = 1 + 17 * filters_.count() + 5 * selected_queries_ +
-                                   40 * (features_.count() + std::ssize(columns_));
+                                   48 * (features_.count() + std::ssize(columns_));
     const std::int64_t most = std::clamp<std::int64_t>(kBatchBytes / row_bytes, 1, 4096);
     const std::int64_t stop = std::min(items_, window_ends_ ? window_ends_->next_item() : items_);
     Rows rows{next_item_, std::min(most, stop - next_item_)};
@@ -144,20 +144,9 @@ class Trace : public Workload {
   void add_cells(Batch& batch, Rows rows) {
     const ValueBlock cells(*file_, "column", std::ssize(columns_), rows);
     for (int column = 0; column < std::ssize(columns_); ++column) {
-      const Value::Type type = columns_[column].type;
-      ColumnBuilder builder(type);
-      for (std::int64_t row = 0; row < rows.count; ++row) {
-        const Value cell = cells.value(row, column);
-        if (cell.missing()) {
-          builder.add_missing();
-        } else if (type == Value::Type::Integer) {
-          builder.add_integer(cell.integer());
-        } else if (type == Value::Type::Real) {
-          builder.add_real(cell.number().value_or(kUnknown));
-        } else {
-          builder.add_text(cell.text());
-        }
-      }
+      ColumnBuilder builder(columns_[column].type);
+      for (std::int64_t row = 0; row < rows.count; ++row)
+        builder.add_value(cells.value(row, column), cells.exact(row, column));
       batch.add_column(std::move(builder));
     }
   }
@@ -193,7 +182,10 @@ class Trace : public Workload {
                    "the trace has no value, since a guard blocked every filter that tested it; "
                    "give the new filter the same \"after\"")
             .costing(cost);
-      default: return Result(stretch.feature_values.value(item.row(), feature)).costing(cost);
+      default:
+        return Result(stretch.feature_values.value(item.row(), feature),
+                      stretch.feature_values.exact(item.row(), feature))
+            .costing(cost);
     }
   }
 

@@ -37,7 +37,7 @@ def test_each_operator(cli, tmp_path):
         "ok == true": "TFTFE",
         "ok == 'true'": "TFTFF",
         "id == 9007199254740993": "TFFFF",
-        "at == '2024-03-01 00:30'": "FTFFE",
+        "at == '2024-03-01 00:30'": "FTFFF",
         "at > '2024-03-01 00:30'": "FFTFE",
         "at < 1970-01-03": "TFFFE",
     }

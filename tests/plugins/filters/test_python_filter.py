@@ -115,7 +115,7 @@ def test_filters_share_one_run_of_a_feature_and_pay_once(run):
         "vast": 'test = "huge > 0", cost = 1',
     }
     answers, messages = run(source, filters, features)
-    assert answers == {"day": "TTF", "bad": "FTF", "fast": "FTF", "vast": "EEE"}
+    assert answers == {"day": "TTF", "bad": "FTF", "fast": "FTF", "vast": "TTT"}
     assert messages.count("model ran") == 3
     assert table(run.log, "items")["cost"].tolist() == [114] * 3
 

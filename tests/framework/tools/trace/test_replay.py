@@ -171,6 +171,7 @@ DAMAGE = {
     "not finite": assign("feature_outcomes/cost", (7, 0), np.nan),
     "index out of range": assign("edges/filter", 0, 77),
     "out of order": assign("feature_values/text_stop", (7, 0), 1 << 40),
+    "/feature_exact/byte is cut short": assign("feature_exact_values/exact_stop", (199, 1), 5),
 }
 
 

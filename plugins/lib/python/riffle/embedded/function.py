@@ -77,12 +77,12 @@ class Function:
     def evaluate(self, cells: Sequence[Any]) -> bool:
         return values.as_outcome(self._call(cells))
 
-    def compute(self, cells: Sequence[Any]) -> object:
+    def compute(self, cells: Sequence[Any]) -> tuple[object, bytes]:
         value, _is_collection[self._label] = values.as_feature(self._call(cells))
         return value
 
     def _call(self, cells: Sequence[Any]) -> object:
-        item = dict(zip(self._columns, cells[self._named :], strict=False))
+        item = dict(zip(self._columns, map(values.own_type, cells[self._named :]), strict=False))
         positional, named = [], {}
         if self._takes_the_rest:
             taken = self.fields[: self._named]
@@ -113,12 +113,13 @@ class Function:
                     f"annotate {argument.name} as list, dict or str"
                 )
         if value is None or convert is None:
-            return value
+            return values.own_type(value)
         try:
-            return convert(value)
+            return values.converted(value, convert)
         except (ValueError, TypeError, ArithmeticError):
             raise BadInput(
-                f'{value!r:.80} in "{name}" does not fit the annotation of {argument.name}'
+                f'{values.own_type(value)!r:.80} in "{name}" does not fit the annotation of '
+                f"{argument.name}"
             ) from None
 
     def _bind(self, parameter: inspect.Parameter, features: Sequence[str]) -> None:

@@ -1,21 +1,46 @@
 """Fields as a function's annotations ask for them, and its results as the host takes them."""
 
+import functools
 import json
 import math
 import re
 import types
 import typing
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
+from riffle.embedded import exact
 from riffle.embedded.user_code import with_zone
 from riffle.errors import BadInput
 
 TEXT_HINT = (
     "The cells of a text file arrive as str. Annotate a parameter to convert: `speed: float`."
 )
+
+
+def own_type(cell: Any) -> Any:
+    """A cell that has an exact form comes as a tuple of that and its plain value."""
+    return cell[0] if isinstance(cell, tuple) else cell
+
+
+def converted(cell: Any, convert: Callable[[Any], Any]) -> Any:
+    """From the cell's own type where that fits, and else from its plain value."""
+    if not isinstance(cell, tuple):
+        return convert(cell)
+    own, plain = cell
+    if plain is None:  # NaN
+        return None
+    if isinstance(own, exact.Written):
+        return convert(own if convert is str else plain)
+    if convert is str:
+        return str(plain)
+    try:
+        return convert(own)
+    except (ValueError, TypeError):
+        return convert(plain)
 
 
 def _to_float(cell: Any) -> float | None:
@@ -42,6 +67,33 @@ def from_json(cell: Any) -> Any:
     return json.loads(cell)
 
 
+def _to_collection(annotation: Any, cell: Any) -> Any:
+    if isinstance(cell, list | dict):
+        return _shaped(annotation, cell)
+    kind = typing.get_origin(annotation) or annotation
+    return kind(from_json(cell)) if kind in (set, tuple) else from_json(cell)
+
+
+def _shaped(annotation: Any, value: Any) -> Any:
+    """A map is a list of pairs, and becomes a dict wherever the annotation has one."""
+    options = [option for option in _options(annotation) if option is not types.NoneType]
+    if len(options) != 1 or not isinstance(value, list):
+        return value
+    kind, inner = typing.get_origin(options[0]) or options[0], typing.get_args(options[0])
+    if kind is dict:
+        if not all(isinstance(pair, tuple) for pair in value):
+            raise ValueError(value)
+        return {key: _shaped(inner[-1] if inner else Any, item) for key, item in value}
+    if kind is list and inner and any(isinstance(element, list) for element in value):
+        return [_shaped(inner[0], element) for element in value]
+    return kind(value) if kind in (set, tuple) else value
+
+
+def _options(annotation: Any) -> tuple[Any, ...]:
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    return typing.get_args(annotation) if is_union else (annotation,)
+
+
 _CONVERTERS: dict[object, Callable[[Any], Any]] = {
     str: str,
     float: _to_float,
@@ -49,10 +101,9 @@ _CONVERTERS: dict[object, Callable[[Any], Any]] = {
     bool: _to_bool,
     datetime: _to_datetime,
     date: lambda cell: _to_datetime(cell).date(),
-    list: from_json,
-    dict: from_json,
-    set: lambda cell: set(from_json(cell)),
-    tuple: lambda cell: tuple(from_json(cell)),
+    time: lambda cell: cell if isinstance(cell, time) else time.fromisoformat(cell),
+    Decimal: lambda cell: Decimal(str(cell)),
+    UUID: lambda cell: UUID(bytes=cell) if isinstance(cell, bytes) else UUID(str(cell)),
 }
 
 
@@ -63,12 +114,16 @@ def reader(annotation: Any, names: dict[str, Any]) -> tuple[Callable[[Any], Any]
             annotation = eval(annotation, names)
         except NameError:  # imported for type checkers only
             return None, "None" in annotation
-    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
-    options = typing.get_args(annotation) if is_union else (annotation,)
-    kinds = [typing.get_origin(kind) or kind for kind in options if kind is not types.NoneType]
+    options = [option for option in _options(annotation) if option is not types.NoneType]
+    takes_none = types.NoneType in _options(annotation)
+    kinds = [typing.get_origin(option) or option for option in options]
     if set(kinds) == {int, float}:
         kinds = [float]
-    return _CONVERTERS.get(kinds[0]) if len(kinds) == 1 else None, types.NoneType in options
+    if len(kinds) != 1:
+        return None, takes_none
+    if kinds[0] in (list, dict, set, tuple):
+        return functools.partial(_to_collection, options[0]), takes_none
+    return _CONVERTERS.get(kinds[0]), takes_none
 
 
 def _plain(value: Any) -> Any:
@@ -86,12 +141,12 @@ def as_outcome(result: object) -> bool:
     )
 
 
-def as_feature(result: object) -> tuple[object, bool]:
-    """The value for the host, and whether it is a collection written as JSON."""
+def as_feature(result: object) -> tuple[tuple[object, bytes], bool]:
+    """The value for the host with its exact form, and whether it is a collection, in JSON."""
     result = _plain(result)
-    if result is None or isinstance(result, int | float | str | bytes | datetime):
-        return result, False
-    return json.dumps(result, ensure_ascii=False, default=_as_json), True
+    if forms := exact.pack(result):
+        return forms, False
+    return (json.dumps(result, ensure_ascii=False, default=_as_json), b""), True
 
 
 def _as_json(value: object) -> object:
@@ -99,7 +154,9 @@ def _as_json(value: object) -> object:
         return sorted(value)
     if hasattr(value, "tolist"):
         return _plain(value)
+    if isinstance(value, Decimal | UUID | date | time):
+        return str(value)
     raise BadInput(
-        f"it returned a {type(value).__name__}; a feature is a number, text, bytes, datetime or "
+        f"it returned a {type(value).__name__}; a feature is a number, text, bytes, time, UUID or "
         "None, or a list, set or dict of numbers and texts"
     )
