@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -24,13 +25,12 @@ LATEX = str.maketrans(
         "|": r"\textbar{}",
         "[": "{[}",  # After \\ or a rule, LaTeX would take [ and * for that command's options.
         "*": "{*}",
-        "\n": " ",
-        "\r": " ",
         "\N{PLUS-MINUS SIGN}": r"$\pm$",
         MISSING: "--",
         MINUS: "$-$",
     }
 )
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # part of the spelling in some scripts
 NUMERIC = re.compile(rf"[-+{MINUS}<]? ?\d[\d.,e+-]*%?( \N{{PLUS-MINUS SIGN}} .*)?|{MISSING}|")
 
 
@@ -64,12 +64,22 @@ def as_text(table: pd.DataFrame) -> tuple[list[str], list[list[str]], list[bool]
     return [str(name) for name in table.columns], rows, numeric
 
 
+def _latex_text(text: str) -> str:
+    return "".join(map(_typesettable, text)).translate(LATEX)
+
+
+def _typesettable(letter: str) -> str:
+    """LaTeX stops at a control character, and at invisible marks such as those of direction."""
+    category = unicodedata.category(letter)
+    if category == "Cf" and letter not in _JOINERS:
+        return ""
+    return " " if category in ("Cc", "Cs", "Zl", "Zp") else letter
+
+
 def to_latex(table: pd.DataFrame) -> str:
     """A tabular for the booktabs package, with every text escaped."""
     headings, rows, numeric = as_text(table)
-    head, *body = (
-        " & ".join(cell.translate(LATEX) for cell in row) + r" \\" for row in [headings, *rows]
-    )
+    head, *body = (" & ".join(map(_latex_text, row)) + r" \\" for row in [headings, *rows])
     columns = "".join("r" if right else "l" for right in numeric)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

@@ -151,6 +151,13 @@ def test_a_batch_folder_shows_its_current_cells_only(tmp_path):
         riffle.open_runs(tmp_path)
 
 
+def test_no_control_character_reaches_latex():
+    controls = [*range(32), *range(127, 160), 0x2028, 0xDC80]
+    names = [f"a{chr(code)}b" for code in controls] + ["\ufeffa \u202eb"]
+    lines = export.to_latex(pd.DataFrame({"a\x1bb": names}, dtype=object)).split("\n")
+    assert [lines[2], *lines[4:-3]] == [r"a b \\"] * (1 + len(names))
+
+
 def test_exported_names_stay_text_and_numbers_stay_numbers():
     table = pd.DataFrame({"=name": ["=1+1", "[a_b] 5% & $\\x"], "gap": [-0.123456789, 1234.5678]})
     assert list(csv.reader(io.StringIO(export.to_csv(table)))) == [

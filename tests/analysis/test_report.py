@@ -1,6 +1,7 @@
 """The page that `riffle report` writes, and what it refuses."""
 
 import base64
+import importlib
 import sys
 import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
@@ -8,6 +9,8 @@ from html.parser import HTMLParser
 import h5py
 import pytest
 import riffle
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from riffle.report import sections
 from support.made_logs import make_log
 
@@ -86,6 +89,39 @@ def test_names_stay_text_in_the_page_and_in_its_figures(notebook, tmp_path):
     assert not {"script", "b"} & set(page.tags)
     assert any(ODD in row for row in page.rows)
     assert ODD in page.figure_texts()
+
+
+def install_font(path, family, letters):
+    """A font that draws each of the letters as a triangle."""
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0))
+    pen.lineTo((400, 800))
+    pen.lineTo((800, 0))
+    pen.closePath()
+    glyphs = {".notdef": TTGlyphPen(None).glyph(), "triangle": pen.glyph()}
+    font = FontBuilder(1000)
+    font.setupGlyphOrder(list(glyphs))
+    font.setupCharacterMap({ord(letter): "triangle" for letter in letters})
+    font.setupGlyf(glyphs)
+    font.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0)))
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.setupNameTable({"familyName": family, "styleName": "Regular", "psName": family})
+    font.setupOS2()
+    font.setupPost()
+    path.parent.mkdir(parents=True)
+    font.save(path)
+
+
+def test_a_name_gets_a_font_that_has_it_or_one_warning(cli, tmp_path):
+    # Rare ideographs, so that no font of this machine is likely to have them.
+    drawn, lacking = "\U00031348\U00031349", "\U00031346\U00031347"
+    install_font(tmp_path / "share/fonts/triangles.ttf", "Triangles", drawn)
+    make_log(tmp_path / "a.h5", cost_unit=drawn + lacking)
+    importlib.import_module("matplotlib.font_manager")  # It saves its list, without that font.
+    env = {"XDG_DATA_HOME": str(tmp_path / "share")}
+    [warning] = cli("report", "a.h5", "--export", "paper", env=env).stderr.splitlines()
+    assert warning.startswith(f'riffle: warning: no installed font has "{lacking}"')
+    assert any(b"Triangles" in path.read_bytes() for path in tmp_path.glob("paper/*.pdf"))
 
 
 def test_a_failed_run_says_so_and_shows_its_plugins_metrics(

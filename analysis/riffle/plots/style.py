@@ -4,13 +4,14 @@ colour-blind. The settings apply only inside these functions, never to the user'
 import functools
 import io
 import math
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ParamSpec
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from riffle.plots import _fonts
 
 WIDTH = 7.0
 INK = "#222222"
@@ -62,8 +63,10 @@ class Chart(Figure):
 def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
     @functools.wraps(draw)
     def with_style(*args: P.args, **kwargs: P.kwargs) -> Figure:
-        with matplotlib.rc_context(STYLE):
-            return draw(*args, **kwargs)
+        with matplotlib.rc_context(STYLE), _fonts.quiet():
+            figure = draw(*args, **kwargs)
+            _fonts.add_fallbacks(figure)
+            return figure
 
     return with_style
 
@@ -72,10 +75,11 @@ def render(figure: Figure, form: str) -> bytes:
     """The same bytes for the same figure: no date is stored."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form)
     output = io.BytesIO()
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        if form == "svg":  # The viewer draws the text, and has more fonts.
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with matplotlib.rc_context(STYLE), _fonts.quiet():
+        lacking = _fonts.add_fallbacks(figure)
         figure.savefig(output, format=form, metadata=undated, dpi=200)
+    if form != "svg":  # There the viewer draws the text, and has more fonts.
+        _fonts.warn_of(lacking)
     return output.getvalue()
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from pathlib import Path
 
 from riffle.errors import InputError
@@ -56,6 +57,7 @@ def say(message: str) -> None:
 
 
 def main() -> int:
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     try:
         print(printable(str(report(parse()))))
     except InputError as error:

@@ -17,6 +17,7 @@ import jinja2
 from riffle import export
 from riffle.errors import InputError
 from riffle.log import Log
+from riffle.plots import _fonts
 from riffle.plots.style import render
 from riffle.report import sections
 from riffle.report.blocks import Block, Options, Plot, Table
@@ -155,5 +156,6 @@ def write_report(runs: RunSet, path: Path, options: Options) -> Path:
     finally:
         unfinished.unlink(missing_ok=True)
     if options.export is not None:
-        _export(parts, Path(options.export))
+        with _fonts.one_warning():
+            _export(parts, Path(options.export))
     return path
