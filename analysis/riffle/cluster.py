@@ -1,16 +1,19 @@
 """The Dask client behind `riffle batch --scheduler ADDRESS`.
 
 Each line of standard input is a job, as a JSON string. A worker hands it to the given command, and
-the job is answered on standard output with `answer = [INDEX, ERROR, PRINTED]`. The functions travel
-by value, so workers need Dask and the program, but not this package.
+the job is answered on standard output with `answer = [INDEX, ERROR, PRINTED]`. This file travels as
+source, so workers need Dask and the program, but neither this package nor the same Python.
 """
 
 import argparse
+import functools
 import json
+import os
 import signal
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from typing import Any
 
 BAD_INPUT = 2
@@ -29,13 +32,30 @@ def is_cancelled() -> bool:
     return task is None or task.state == "cancelled"
 
 
-def run_job(job: str, command: list[str]) -> tuple[str, str]:
+def _surroundings() -> dict[str, str]:
+    """What a local run would inherit that decides which files its Python code finds."""
+    found = {name: os.environ.get(name, "") for name in ("RIFFLE_PYTHON_ENV", "PYTHONPATH")}
+    if chosen := found["RIFFLE_PYTHON_ENV"]:
+        found["RIFFLE_PYTHON_ENV"] = os.path.abspath(os.path.expanduser(chosen))
+    return {name: value for name, value in found.items() if value} | {"PWD": os.getcwd()}
+
+
+def run_job(
+    job: str, command: list[str], surroundings: dict[str, str] | None = None
+) -> tuple[str, str]:
     """On a worker: the run's error, which is empty if it finished, and what it printed."""
+    environment = {**os.environ, **(surroundings or {})}
+    if not os.path.isdir(environment.get("PWD", "")):  # Only the results' folder need be shared.
+        environment["PWD"] = os.getcwd()
+    if (own := os.environ.get("PYTHONPATH")) and own != environment["PYTHONPATH"]:
+        environment["PYTHONPATH"] += os.pathsep + own
     with tempfile.TemporaryFile() as source:
         source.write(job.encode())
         source.seek(0)
         child = subprocess.Popen(
             command,
+            cwd=environment["PWD"],
+            env=environment,
             stdin=source,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -64,7 +84,11 @@ def answer(index: int, error: str, printed: str) -> None:
 def run_jobs(client: Any, jobs: list[str], command: list[str]) -> None:
     from distributed import as_completed
 
-    futures = client.map(run_job, jobs, command=command, pure=False, retries=RETRIES)
+    # Dask would send a function as bytecode, which crashes any other version of Python.
+    source = Path(__file__).read_text(encoding="utf-8")
+    call = f"exec({source!r}, globals()) or run_job(job, {command!r}, {_surroundings()!r})"
+    task, names = functools.partial(eval, call), [{"job": job} for job in jobs]
+    futures = client.map(task, names, key="riffle", pure=False, retries=RETRIES)
     indices = {future.key: index for index, future in enumerate(futures)}
     for future in as_completed(futures):  # type: ignore[no-untyped-call]
         if future.status == "error":
@@ -73,6 +97,7 @@ def run_jobs(client: Any, jobs: list[str], command: list[str]) -> None:
             sys.exit("the scheduler was lost; repeat the command to do the rest")
         else:
             answer(indices[future.key], *future.result())
+        future.release()  # Dask does a held task again when the worker with its result leaves.
 
 
 def main() -> int:
@@ -92,6 +117,11 @@ def main() -> int:
         fault = f"{sys.executable} lacks Dask; install `distributed`, or set RIFFLE_PYTHON"
     except (OSError, ValueError) as error:
         fault = f"no Dask scheduler answers at {arguments.address} ({error}); check the address"
+    except TypeError as error:  # The scheduler does not know an argument of the client's.
+        fault = (
+            f"the scheduler at {arguments.address} has another version of Dask ({error}); set "
+            "RIFFLE_PYTHON to the cluster's own Python"
+        )
     else:
         with client:
             run_jobs(client, jobs, arguments.command)
