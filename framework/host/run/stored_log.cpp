@@ -1,5 +1,6 @@
 #include "run/stored_log.hpp"
 
+#include <cstring>
 #include <system_error>
 
 #include "run/run_header.hpp"
@@ -20,6 +21,8 @@ h5::Handle open_log(const std::filesystem::path& path) {
     format = h5::text_attribute(file, "format");
     version = h5::integer_attribute(file, "format_version");
   } catch (const std::runtime_error& error) {
+    if (std::string_view(error.what()).ends_with(std::strerror(EWOULDBLOCK)))
+      throw refusal("is being written by another process; wait for it to end");
     throw refusal(fmt::format(
         "is cut short, damaged or not a log ({}); if its run was killed, `riffle recover` "
         "opens it, and if it was copied, copy it again",

@@ -1,11 +1,16 @@
 #include "store/hdf5.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <array>
+#include <cerrno>
 #include <memory>
 #include <stdexcept>
 #include <string_view>
 
 #include "store/atomic_driver.hpp"
+#include "support/descriptor.hpp"
 
 namespace riffle::host::h5 {
 namespace {
@@ -33,6 +38,12 @@ void initialise() {
   // HDF5's exit handler crashes on a file that it could not flush.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+/// HDF5 does without its lock only on ENOSYS, but NFS and others have errors of their own.
+bool can_be_locked(const std::filesystem::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return flock(file, LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
 }
 
 Handle atomic_access() {
@@ -73,7 +84,7 @@ void throw_error() {
 Handle open_file(const std::filesystem::path& path, bool locking) {
   initialise();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  if (!locking) check(H5Pset_file_locking(access, false, true));
+  if (!locking || !can_be_locked(path)) check(H5Pset_file_locking(access, false, true));
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 

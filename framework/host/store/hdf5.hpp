@@ -40,7 +40,7 @@ class Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-/// To read. Without HDF5's lock if `locking` is false.
+/// To read. Without HDF5's lock if `locking` is false, or if the file system has no locks.
 Handle open_file(const std::filesystem::path& path, bool locking = true);
 /// Fails if the file exists. With these two, the file on disk changes only at a commit.
 Handle create_file(const std::filesystem::path& path);

@@ -1,6 +1,11 @@
 #include "trace_file.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <array>
+#include <cerrno>
 #include <riffle/context.hpp>
 
 namespace riffle::trace {
@@ -18,6 +23,15 @@ std::string last_error() {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
   return cause;
+}
+
+/// HDF5 does without its lock only on ENOSYS, but NFS and others have errors of their own.
+bool can_be_locked(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  const bool can = flock(file, LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
+  close(file);
+  return can;
 }
 
 Handle text_type() {
@@ -38,7 +52,9 @@ std::string take_text(char* raw) {
 TraceFile::TraceFile(std::string path) : path_(std::move(path)) {
   H5dont_atexit();  // as the host does, which may come to HDF5 later than this plugin
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  file_ = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const Handle access = H5Pcreate(H5P_FILE_ACCESS);
+  if (!can_be_locked(path_)) H5Pset_file_locking(access, false, true);
+  file_ = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access);
   const std::string not_a_trace = "is not a trace; make one with `riffle record`";
   if (file_ < 0) {
     const std::string cause = last_error();
