@@ -12,6 +12,18 @@ namespace fs = std::filesystem;
 namespace {
 
 std::atomic<bool> stop{false};
+std::atomic<pid_t> stoppable{0};
+
+/// A plugin's forked worker inherits this, and must die when the plugin ends it. It outlasts a
+/// signal to the whole process group, since the item that it works on is still to be finished.
+void on_stop_signal(int signal, siginfo_t* sent, void* /*context*/) {
+  if (getpid() == stoppable) {
+    stop = true;
+  } else if (sent->si_pid == stoppable || sent->si_pid == getpid() || getppid() != stoppable) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+}
 
 }  // namespace
 
@@ -52,9 +64,11 @@ void warn(const std::string& message) {
 const std::atomic<bool>& stop_requested() { return stop; }
 
 const std::atomic<bool>& catch_stop_signals(SecondSignal second) {
+  stoppable = getpid();
   struct sigaction action{};
-  action.sa_handler = [](int) { stop = true; };
-  action.sa_flags = second == SecondSignal::Kills ? SA_RESETHAND | SA_RESTART : SA_RESTART;
+  action.sa_sigaction = on_stop_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  if (second == SecondSignal::Kills) action.sa_flags |= SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   // A closed pipe or a file size limit is then a failed write, and the log can still be closed.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
+#include <csignal>
 #include <iostream>
 
 #include "cli/command.hpp"
 #include "cli/python.hpp"
+#include "plugin/library.hpp"
 #include "run/provenance.hpp"
 
 namespace riffle::cli {
@@ -78,18 +80,24 @@ int dispatch(std::vector<std::string> arguments) {
       fmt::format("there is no command \"{}\"; {}", name, host::suggest(name, names)));
 }
 
+int run_program(std::vector<std::string> arguments) try {
+  prefer_bundled_python();
+  const int status = dispatch(std::move(arguments));
+  if (std::cout.flush() && std::fflush(stdout) == 0) return status;
+  throw std::runtime_error("cannot write to standard output");
+} catch (const std::exception& error) {
+  std::fflush(stdout);
+  std::cerr << "riffle: " << host::printable(error.what()) << '\n';
+  return dynamic_cast<const host::InputError*>(&error) != nullptr ? kBadInput : kFailed;
+}
+
 }  // namespace
 }  // namespace riffle::cli
 
 int main(int argc, char** argv) {
-  using namespace riffle;
-  try {
-    cli::prefer_bundled_python();
-    const int status = cli::dispatch({argv + 1, argv + argc});
-    if (std::cout.flush() && std::fflush(stdout) == 0) return status;
-    throw std::runtime_error("cannot write to standard output");
-  } catch (const std::exception& error) {
-    std::cerr << "riffle: " << host::printable(error.what()) << '\n';
-    return dynamic_cast<const host::InputError*>(&error) != nullptr ? cli::kBadInput : cli::kFailed;
-  }
+  const int status = riffle::cli::run_program({argv + 1, argv + argc});
+  // Every log is closed, and a library may wait long for the threads that it was left with.
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+  riffle::host::exit_libraries();
+  return status;
 }

@@ -3,12 +3,17 @@
 #include <dlfcn.h>
 
 #include <boost/dll/shared_library.hpp>
+#include <mutex>
+#include <ranges>
 
 #include "support/errors.hpp"
 #include "support/sha256.hpp"
 
 namespace riffle::host {
 namespace {
+
+std::mutex exit_hooks_mutex;
+std::vector<void (*)()> exit_hooks;
 
 /// The first hook that the role requires and the plugin lacks.
 const char* missing_hook(const riffle_descriptor& plugin) {
@@ -150,6 +155,11 @@ LoadedFile load_library(const std::filesystem::path& path) {
         "is not a Riffle plugin: it does not export riffle_plugin_entry; end its source "
         "with RIFFLE_PLUGIN(Class, \"name\"), or take it off the plugin path");
   }
+  if (library.has("riffle_plugin_exit")) {
+    const std::scoped_lock lock(exit_hooks_mutex);
+    void (*hook)() = library.get<void()>("riffle_plugin_exit");
+    if (std::ranges::count(exit_hooks, hook) == 0) exit_hooks.push_back(hook);
+  }
   const riffle_library* contents = library.get<const riffle_library*()>("riffle_plugin_entry")();
   if (contents == nullptr)
     throw refusal("failed to describe itself; see that declare() does not throw");
@@ -180,6 +190,10 @@ LoadedFile load_through(const Loader& loader, const std::filesystem::path& path)
   LoadedFile loaded = read_contents(*contents, path);
   for (LoadedPlugin& plugin : loaded.plugins) plugin.also_made_of = report.files;
   return loaded;
+}
+
+void exit_libraries() {
+  for (void (*hook)() : exit_hooks | std::views::reverse) hook();
 }
 
 }  // namespace riffle::host

@@ -69,4 +69,8 @@ struct LoadedFile {
 LoadedFile load_library(const std::filesystem::path& path);
 LoadedFile load_through(const Loader& loader, const std::filesystem::path& path);
 
+/// Calls `riffle_plugin_exit` of each library that has one, the last loaded first. For the end of
+/// the program, when every instance is destroyed: no plugin may be used afterwards.
+void exit_libraries();
+
 }  // namespace riffle::host

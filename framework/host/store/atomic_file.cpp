@@ -50,7 +50,10 @@ AtomicFile::AtomicFile(const std::filesystem::path& path, Mode mode)
   }
 }
 
-AtomicFile::~AtomicFile() { close(descriptor_); }
+AtomicFile::~AtomicFile() {
+  unlock();  // Closing would leave the lock with any process that a plugin has forked.
+  close(descriptor_);
+}
 
 void AtomicFile::read(std::uint64_t offset, std::span<char> bytes) const {
   read_disk(offset, bytes);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pybind11/eval.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -39,6 +40,29 @@ void check(const PyStatus& status) {
                            (status.err_msg != nullptr ? status.err_msg : "it gave no reason"));
 }
 
+/// Of the plugins that link this, the one that started the interpreter ends it.
+bool started_here = false;
+
+/// Python takes over Ctrl-C, which is the host's, when `_signal` is first imported. So does
+/// asyncio.run, if Python believes that it has its own handler. The handler that it is told of here
+/// runs only if a user's code sets and "restores" it, and then asks the host to stop.
+void leave_interrupts_to_host() {
+  struct sigaction interrupt{};
+  sigaction(SIGINT, nullptr, &interrupt);
+  py::exec("import _signal as s; s.signal(s.SIGINT, lambda *_: s.raise_signal(s.SIGTERM))",
+           py::dict());
+  sigaction(SIGINT, &interrupt, nullptr);
+}
+
+/// boot.py does the work of `site`. Libraries copy sys.flags to the interpreters that they start,
+/// where -S would hide every package.
+void clear_no_site_flag() {
+  py::module_::import("site");  // which would otherwise do that work as it is imported
+  const py::object flags = py::module_::import("sys").attr("flags");
+  const auto place = flags.attr("__match_args__").attr("index")("no_site").cast<Py_ssize_t>();
+  PyStructSequence_SetItem(flags.ptr(), place, PyLong_FromLong(0));
+}
+
 void initialise() {
   const char* libpython = library_with(&Py_Version);
   // The host loads plugins locally, but extension modules look for Python's symbols globally.
@@ -66,11 +90,9 @@ void initialise() {
   PyConfig_Clear(&config);
   check(status);
 
-  // The first import of this module takes over Ctrl-C, which is the host's.
-  struct sigaction interrupt{};
-  sigaction(SIGINT, nullptr, &interrupt);
-  Py_XDECREF(PyImport_ImportModule("_signal"));
-  sigaction(SIGINT, &interrupt, nullptr);
+  leave_interrupts_to_host();
+  clear_no_site_flag();
+  started_here = true;
   PyEval_SaveThread();
 }
 
@@ -82,6 +104,21 @@ PyGILState_STATE take_lock() {
 int real_output() {
   static const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   return descriptor;
+}
+
+/// As a script ends: waits for threads, ends pools, calls atexit handlers and closes files.
+void finalise() {
+  static constexpr const char* kAwaiting = "riffle.embedded.awaiting";
+  if (!std::exchange(started_here, false)) return;
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  PyGILState_Ensure();
+  try {
+    const py::dict modules = py::module_::import("sys").attr("modules");
+    if (modules.contains(kAwaiting)) modules[kAwaiting].attr("close")();
+  } catch (py::error_already_set& error) {
+    error.discard_as_unraisable(kAwaiting);
+  }
+  Py_FinalizeEx();
 }
 
 }  // namespace
@@ -128,3 +165,6 @@ py::module_ import(const char* name) {
 }
 
 }  // namespace riffle::python
+
+// Not a C atexit handler: by then, extension modules would have destroyed their static objects.
+extern "C" RIFFLE_EXPORT void riffle_plugin_exit() { riffle::python::finalise(); }

@@ -9,8 +9,8 @@
 namespace riffle::python {
 
 /// While it lives, this thread may use Python, and whatever is printed goes to standard error:
-/// standard output may be carrying the answers. The first one starts the interpreter, which is
-/// never finalised, since NumPy and others cannot be imported twice.
+/// standard output may be carrying the answers. The first one starts the interpreter, which lasts
+/// until the program ends, since NumPy and others cannot be imported twice.
 class Scope {
  public:
   Scope();

@@ -21,8 +21,10 @@ const riffle_library* describe_file(const riffle_host* host, const char* path) {
   for (const py::handle source : found.attr("sources")) {
     host->reads_file(host->context, text_of(source).data());
   }
-  // Never destroyed: that would touch Python as the process exits.
+  // Emptied as Python ends, so that what the classes hold is closed. A destructor would be too
+  // late.
   static auto& files = *new std::deque<LoadedFile>;
+  if (files.empty()) import("atexit").attr("register")(py::cpp_function([] { files.clear(); }));
   LoadedFile& file = files.emplace_back();
   for (const py::handle plugin : found.attr("plugins")) {
     file.descriptors.push_back(file.classes.emplace_back(plugin).descriptor());

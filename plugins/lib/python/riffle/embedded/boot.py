@@ -1,6 +1,6 @@
 """The first script of the embedded interpreter. Each plugin that embeds Python runs it once."""
 
-import importlib.util
+import importlib
 import os
 import site
 import sys
@@ -8,14 +8,6 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parent.parent
-
-
-def register_package() -> None:
-    """The `riffle` that came with this plugin, whichever other one is installed."""
-    spec = importlib.util.spec_from_file_location("riffle", PACKAGE / "__init__.py")
-    assert spec is not None and spec.loader is not None
-    sys.modules["riffle"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["riffle"])
 
 
 def use_environment(folder: Path) -> None:
@@ -44,6 +36,7 @@ def use_environment(folder: Path) -> None:
     sys.prefix = sys.exec_prefix = str(folder)
     for packages in package_folders:
         site.addsitedir(packages)
+    site.setquit()
     if (folder / "conda-meta").is_dir():
         follow_links_to_libraries()
 
@@ -63,7 +56,8 @@ def follow_links_to_libraries() -> None:
 
 sys.stdout = sys.stderr
 if "riffle" not in sys.modules:
-    register_package()
+    # The one that came with this plugin, whichever other is installed. Workers inherit the path.
+    sys.path.insert(0, str(PACKAGE.parent))
 if not (user_code := importlib.import_module("riffle.embedded.user_code")).packages_start:
     end_of_standard_library = len(sys.path)
     if chosen := os.environ.get("RIFFLE_PYTHON_ENV"):

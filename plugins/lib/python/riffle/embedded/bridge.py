@@ -1,7 +1,6 @@
 """The Python half of plugins/loaders/python: describes a file's plugins, and calls their hooks."""
 
 import difflib
-import functools
 import inspect
 import operator
 from collections.abc import Callable, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-from riffle.embedded import user_code
+from riffle.embedded import awaiting, user_code
 from riffle.errors import BadInput
 from riffle.plugin._parameters import parameters_of
 from riffle.plugin._records import NONE, Answer, Outcome, evaluation_from
@@ -108,7 +107,11 @@ def _text(value: object) -> str:
 
 
 def _adapted(plugin: Plugin, hook: str, run: Run) -> Callable[..., object]:
-    call = functools.partial(getattr(plugin, hook), run)
+    method = getattr(plugin, hook)
+
+    def call(*record: object) -> object:
+        return awaiting.finished(method(run, *record))
+
     if hook in CHOICES:
         return lambda: _as_index(call(), hook)
     if hook == "outcome_arrives":

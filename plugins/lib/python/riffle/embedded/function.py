@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from riffle.embedded import user_code, values
+from riffle.embedded import awaiting, user_code, values
 from riffle.errors import BadInput
 
 WHOLE_ITEM = "item"
@@ -64,7 +64,7 @@ class Function:
         if self._setup:
             try:
                 _call_once(getattr(module, self._setup))
-            except Exception as error:
+            except BaseException as error:  # sys.exit too
                 shown = user_code.explain(error)[0]
                 raise BadInput(f"{self._setup}() failed:\n{shown}", "setup") from None
         self._function = getattr(module, self._name)
@@ -96,7 +96,7 @@ class Function:
             else:
                 named[argument.name] = value
         try:
-            return self._function(*positional, **named)
+            return awaiting.finished(self._function(*positional, **named))
         except TypeError as error:
             if "'str'" in str(error):
                 error.add_note(values.TEXT_HINT)
@@ -140,7 +140,8 @@ class Function:
     def _parameters(self, name: str, given_as: str) -> list[inspect.Parameter]:
         """From the source if it has a `def` of that name; otherwise the file has to be run."""
         body = user_code.parse(self._file).body
-        written = {node.name: node.args for node in body if isinstance(node, ast.FunctionDef)}
+        definition = (ast.FunctionDef, ast.AsyncFunctionDef)
+        written = {node.name: node.args for node in body if isinstance(node, definition)}
         if name in written:
             return _written_parameters(written[name])
         function = getattr(user_code.load(self._file, self._folder), name, None)
@@ -190,4 +191,4 @@ def _identifier(name: str) -> str:
 
 @functools.cache
 def _call_once(setup: Callable[[], object]) -> None:
-    setup()
+    awaiting.finished(setup())

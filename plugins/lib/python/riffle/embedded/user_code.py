@@ -5,19 +5,25 @@ import functools
 import importlib
 import importlib.machinery
 import importlib.util
+import os
 import sys
 import traceback
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import CodeType, ModuleType
+from urllib.parse import quote, unquote_to_bytes
 
+from riffle.embedded import forks
 from riffle.errors import BadInput
 
 OWN_FOLDERS = [Path(__file__).parent, Path(__file__).parent.with_name("plugin")]
+EVENT_LOOP = f"{Path(traceback.__file__).with_name('asyncio')}/"
 
 # Where the standard library ends in sys.path. boot.py sets it.
 packages_start = 0
+# For each file that was loaded under its own name.
+_folder_of: dict[str, str] = {}
 
 
 class SourceLoader(importlib.machinery.SourceFileLoader):
@@ -58,13 +64,29 @@ def _imported_by(source: Path, folder: Path) -> Iterator[Path]:
                     yield module
 
 
+class FinderByPath:
+    """Imports a file whose own name is taken, such as test.py. The name that it gets spells its
+    path, so that a worker process finds it too."""
+
+    @staticmethod
+    def name_of(file: Path) -> str:
+        return f"{__name__}.{quote(os.fsencode(file)).replace('.', '%2E')}"
+
+    @staticmethod
+    def find_spec(name: str, *_: object, **__: object) -> importlib.machinery.ModuleSpec | None:
+        package, _dot, path = name.rpartition(".")
+        return _spec(name, os.fsdecode(unquote_to_bytes(path))) if package == __name__ else None
+
+
+__path__: list[str] = []  # Python asks a finder only for what is inside a package.
+sys.meta_path.append(FinderByPath)
+
+
 @functools.cache
 def load(file: Path, folder: Path) -> ModuleType:
     """Runs the file, once in a process. It can import its neighbours in `folder`, which hide
     installed packages but not the standard library."""
-    if str(folder) in sys.path[packages_start:]:
-        sys.path.remove(str(folder))
-    sys.path.insert(packages_start, str(folder))
+    _search_first(str(folder))
     sys.path_importer_cache[str(folder)] = importlib.machinery.FileFinder(
         str(folder),
         (importlib.machinery.ExtensionFileLoader, importlib.machinery.EXTENSION_SUFFIXES),
@@ -73,12 +95,23 @@ def load(file: Path, folder: Path) -> ModuleType:
     name = ".".join(file.relative_to(folder).with_suffix("").parts)
     try:
         if _is_imported_as(name, file):
-            return importlib.import_module(name)
-        return _run_as(f"{file.stem.replace('.', '_')}_{len(sys.modules)}", file)
+            _folder_of[name] = str(folder)
+            return sys.modules.get(name) or _run_as(name, file)
+        module = _run_as(FinderByPath.name_of(file), file)
     except BadInput:
         raise
     except BaseException as error:
         raise BadInput(f"importing {file} failed:\n{explain(error)[0]}") from None
+    # A worker process must take the plain name for the same file as this process does.
+    if name in _folder_of:
+        _search_first(_folder_of[name])
+    return module
+
+
+def _search_first(folder: str) -> None:
+    if folder in sys.path[packages_start:]:
+        sys.path.remove(folder)
+    sys.path.insert(packages_start, folder)
 
 
 def _is_imported_as(name: str, file: Path) -> bool:
@@ -89,22 +122,36 @@ def _is_imported_as(name: str, file: Path) -> bool:
     return spec is not None and spec.origin == str(file)
 
 
+def _spec(name: str, file: str) -> importlib.machinery.ModuleSpec | None:
+    return importlib.util.spec_from_file_location(name, file, loader=SourceLoader(name, file))
+
+
 def _run_as(name: str, file: Path) -> ModuleType:
-    loader = SourceLoader(name, str(file))
-    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
-    assert spec is not None
+    """As a script runs: without the import's lock, which a pool at its top level would wait for."""
+    spec = _spec(name, str(file))
+    assert spec is not None and spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    package, _, child = name.rpartition(".")
+    if package:
+        setattr(sys.modules[package], child, module)
     return module
 
 
 def explain(error: BaseException) -> tuple[str, str | None]:
     """An exception's message; and the parameter at fault if it is bad input, otherwise None."""
+    forks.end_child(error)
     if isinstance(error, BadInput):
         return _encodable(str(error)), str(error.parameter)
     report = traceback.TracebackException.from_exception(error)
     ours = (*map(str, OWN_FOLDERS), str(Path(importlib.__file__).parent), "<frozen ")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    while report.stack and report.stack[0].filename.startswith(EVENT_LOOP):
+        del report.stack[0]
     text = "".join(report.format()).rstrip()
     if isinstance(error, ModuleNotFoundError):
         text += (
