@@ -1,5 +1,6 @@
 #include "engine/evaluator.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <riffle/value.hpp>
@@ -27,6 +28,8 @@ void Evaluator::add_filter(Instance& plugin) {
 }
 
 void Evaluator::start() {
+  any_cost_is_given_ = std::ranges::any_of(problem_.filters, &Chargeable::cost_is_given) ||
+                       std::ranges::any_of(problem_.features, &Chargeable::cost_is_given);
   for (const auto* group : {&features_, &filters_}) {
     for (const Work& work : *group) {
       if (work.plugin != nullptr) work.plugin->call(work.functions.start);
@@ -43,11 +46,10 @@ Charge Evaluator::feature(ItemState& item, int index) {
 Charge Evaluator::filter(ItemState& item, int index) {
   ItemState::FilterResult& known = item.filters[index];
   if (item.has(known)) return known.charge;
-  const Filter& spec = problem_.filters[index];
   bool sound = true;
-  for (const int needed : spec.features) sound &= feature(item, needed).outcome != RIFFLE_ERROR;
-  known = {item.raw.index,
-           sound ? run(item, index, false) : Charge{RIFFLE_ERROR, spec.stated_cost.value_or(0)}};
+  for (const int needed : problem_.features_of[index])
+    sound &= feature(item, needed).outcome != RIFFLE_ERROR;
+  known = {item.raw.index, sound ? run(item, index, false) : Charge{RIFFLE_ERROR, 0}};
   return known.charge;
 }
 
@@ -57,7 +59,7 @@ Charge Evaluator::run(ItemState& item, int index, bool is_feature) {
   subject_ = &item;
   riffle_result result{};
   result.size = sizeof result;
-  const bool cost_is_given = spec.stated_cost || spec.cost_column != RIFFLE_NONE;
+  const bool cost_is_given = spec.cost_is_given();
   Instance& plugin = work.plugin != nullptr ? *work.plugin : stream_.workload();
   const Clock::time_point started = cost_is_given ? Clock::time_point() : Clock::now();
   if (work.plugin != nullptr) {
@@ -78,7 +80,7 @@ Charge Evaluator::run(ItemState& item, int index, bool is_feature) {
     plugin.fail(fmt::format("it reported the cost {} for \"{}\" at item {}", cost, spec.name,
                             item.raw.index));
   }
-  has_reported_ = has_reported_ || (!cost_is_given && result.has_cost != 0);
+  any_cost_is_given_ = any_cost_is_given_ || result.has_cost != 0;
   if (result.outcome < RIFFLE_FALSE || result.outcome > RIFFLE_ERROR) {
     plugin.fail(
         fmt::format("it gave \"{}\" an outcome that is not true, false or error", spec.name));

@@ -19,15 +19,16 @@ class Evaluator {
   /// Lets the plugins do their slow set-up.
   void start();
 
-  /// The filter's outcome and own cost. Its features are computed first, and not included.
+  /// The filter's outcome and own cost. Its features are computed first, and not included. If one
+  /// of them fails, it does not run, and costs nothing.
   Charge filter(ItemState& item, int index);
   Charge feature(ItemState& item, int index);
   /// The item that a plugin is being run on, whose fields it may read; otherwise null.
   ItemState* const& subject() const { return subject_; }
 
   bool has_measured() const { return has_measured_; }
-  /// Whether a plugin has said what an evaluation cost, as a replay does.
-  bool has_reported() const { return has_reported_; }
+  /// Whether every cost so far came from the clock: none is stated, in a column or reported.
+  bool costs_are_seconds() const { return has_measured_ && !any_cost_is_given_; }
 
  private:
   struct Work {
@@ -46,7 +47,7 @@ class Evaluator {
   std::vector<Work> filters_;
   ItemState* subject_ = nullptr;
   bool has_measured_ = false;
-  bool has_reported_ = false;
+  bool any_cost_is_given_ = false;
 };
 
 }  // namespace riffle::host

@@ -9,10 +9,6 @@ namespace {
 /// Rounding in a sum of costs neither admits another item nor makes a window late.
 constexpr double kRounding = 1e-9;
 
-bool has_given_cost(const Chargeable& spec) {
-  return spec.stated_cost || spec.cost_column != RIFFLE_NONE;
-}
-
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -37,8 +33,6 @@ OverloadSchedule::OverloadSchedule(const OverloadSettings& settings, Books& book
       books_(books),
       visible_(std::move(visible_columns)),
       cutter_(settings, books.stream, books.channel.warn),
-      no_cost_is_stated_(std::ranges::none_of(books.problem.filters, has_given_cost) &&
-                         std::ranges::none_of(books.problem.features, has_given_cost)),
       shedder_(shedder) {
   window_.size = sizeof window_;
   window_.flags = settings.finish ? RIFFLE_WINDOW_FINISHES : 0;
@@ -111,11 +105,8 @@ auto OverloadSchedule::call_shedder(Function hook, Arguments... arguments) {
 /// Whether a plugin reports its cost is known only once it has run.
 void OverloadSchedule::settle_clock() {
   using enum OverloadSettings::Clock;
-  const Evaluator& evaluator = books_.evaluator;
-  const bool all_measured =
-      no_cost_is_stated_ && evaluator.has_measured() && !evaluator.has_reported();
   window_.flags &= ~std::uint32_t{RIFFLE_WINDOW_WALL_CLOCK};
-  if (settings_.clock == Wall || (settings_.clock == Auto && all_measured))
+  if (settings_.clock == Wall || (settings_.clock == Auto && books_.evaluator.costs_are_seconds()))
     window_.flags |= RIFFLE_WINDOW_WALL_CLOCK;
 }
 

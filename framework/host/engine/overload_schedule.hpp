@@ -61,7 +61,6 @@ class OverloadSchedule final : public Schedule {
   Books& books_;
   std::vector<int> visible_;
   WindowCutter cutter_;
-  bool no_cost_is_stated_;
 
   Instance* shedder_;
   riffle_shedder_functions hooks_{};

@@ -39,6 +39,8 @@ struct Chargeable {
   Location where;
   std::optional<double> stated_cost;
   int cost_column = RIFFLE_NONE;
+
+  bool cost_is_given() const { return stated_cost || cost_column != RIFFLE_NONE; }
 };
 
 struct Filter : Chargeable {

@@ -61,8 +61,13 @@ Stream::Stream(Instance& workload, Problem& problem, bool has_user_queries)
         context, [&](Stream& self) { return self.add_query(name, std::span(filters, count)); });
   };
   workload.offer(RIFFLE_SETUP_SERVICE, &setup_);
+  const auto watch_new_inputs = [&] {
+    for (const auto& file : workload.input_files()) inputs_.try_emplace(file, file);
+  };
+  watch_new_inputs();
   workload.create();
   workload.call(functions_.open);
+  watch_new_inputs();
   opened_ = true;
   // Only now, since a guard may be added after the filter that it guards.
   for (const Filter& filter : problem_.filters) {
@@ -125,7 +130,13 @@ int Stream::add_query(const char* name, std::span<const std::int32_t> filters) {
 std::unique_ptr<HeldBatch> Stream::next() {
   if (ended()) return nullptr;
   auto batch = std::make_unique<HeldBatch>(columns_.schema(), items_read_);
-  status_ = workload_.call(functions_.next, &batch->raw);
+  try {
+    status_ = workload_.call(functions_.next, &batch->raw);
+  } catch (...) {
+    require_same_inputs(true);  // That would be the true cause.
+    throw;
+  }
+  require_same_inputs(false);  // Before any of these rows is answered.
   if (status_ == RIFFLE_END || status_ == RIFFLE_NOT_YET) return nullptr;
   if (status_ == RIFFLE_END_OF_WINDOW || status_ == RIFFLE_END_OF_WARMUP) {
     if (!ends_windows()) workload_.fail("it ended a window without calling setup.ends_windows()");
@@ -135,6 +146,16 @@ std::unique_ptr<HeldBatch> Stream::next() {
   check(*batch);
   items_read_ += batch->rows();
   return batch;
+}
+
+void Stream::require_same_inputs(bool last) {
+  for (auto& [path, input] : inputs_) {
+    if (!input.was_rewritten(last)) continue;
+    throw InputError(fmt::format(
+        "{} has changed while it was being read; the finished items are kept. Start again on a "
+        "file that stays as it is, or only grows",
+        path.string()));
+  }
 }
 
 void Stream::check(const HeldBatch& batch) const {

@@ -1,6 +1,7 @@
 // The host's side of a workload: what it says about its stream, and its batches.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -8,6 +9,7 @@
 #include "engine/columns.hpp"
 #include "engine/instance.hpp"
 #include "engine/problem.hpp"
+#include "support/file_hashes.hpp"
 
 namespace riffle::host {
 
@@ -40,6 +42,8 @@ class Stream : boost::noncopyable {
 
   /// Null if the workload gave no rows; status() then says why.
   std::unique_ptr<HeldBatch> next();
+  /// Throws an InputError if one of the workload's files was rewritten. next() calls it.
+  void require_same_inputs(bool last);
   /// What the workload last returned: RIFFLE_ROWS, RIFFLE_NOT_YET, or one of the ends.
   std::int32_t status() const { return status_; }
   bool ended() const { return status_ == RIFFLE_END; }
@@ -68,6 +72,7 @@ class Stream : boost::noncopyable {
   riffle_workload_functions functions_;
   riffle_setup_service setup_{};
   Columns columns_;
+  std::map<std::filesystem::path, FileWatch> inputs_;
   std::optional<std::int64_t> length_;
   std::uint32_t flags_ = 0;
   int own_filters_ = 0;

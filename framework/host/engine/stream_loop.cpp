@@ -68,6 +68,7 @@ Ending walk_stream(Stream& stream, Engine& engine, Schedule& schedule,
       }
     }
     feed.throw_any_bad_input();
+    stream.require_same_inputs(true);
     schedule.finish();
   } catch (...) {
     schedule.abandon();

@@ -2,7 +2,6 @@
 
 #include "run/run_header.hpp"
 #include "run/stored_log.hpp"
-#include "run/summary.hpp"
 
 namespace riffle::host {
 namespace {
@@ -67,7 +66,7 @@ void LogWriter::commit() {
 
 void LogWriter::close(const std::string& status, const std::string& error) {
   try {
-    file_.set("cost_unit", costs_are_seconds(run_) ? "s" : "");
+    file_.set("cost_unit", run_.costs_are_seconds() ? "s" : "");
     if (!error.empty()) file_.set("error", error);
     file_.set("status", status);
     commit();

@@ -32,6 +32,7 @@ class PreparedRun : boost::noncopyable {
   /// Sorted, each once.
   std::vector<std::filesystem::path> input_files() const;
   bool has_oracle() const;
+  bool costs_are_seconds() const { return evaluator_->costs_are_seconds(); }
   std::optional<std::int64_t> expected_items() const;
 
  private:

@@ -15,7 +15,7 @@ std::string cost_lines(const PreparedRun& run) {
   const Tally& total = run.engine().ledger().total();
   const auto items = static_cast<double>(run.engine().ledger().items());
   std::string split = fmt::format("{}{} = {} answering + {} probing", figure(total.cost / items),
-                                  costs_are_seconds(run) ? " s" : "",
+                                  run.costs_are_seconds() ? " s" : "",
                                   figure(total.cost_for[RIFFLE_FOR_ANSWER] / items),
                                   figure(total.cost_for[RIFFLE_FOR_PROBE] / items));
   if (total.evaluations_for[RIFFLE_FOR_CALIBRATION] > 0) {
@@ -86,22 +86,14 @@ std::string error_line(const PreparedRun& run) {
 
 }  // namespace
 
-bool costs_are_seconds(const PreparedRun& run) {
-  const Books& books = run.engine().books();
-  return books.evaluator.has_measured() &&
-         std::ranges::none_of(run.problem().filters, [](const Filter& filter) {
-           return filter.stated_cost || filter.cost_column != RIFFLE_NONE;
-         });
-}
-
 EveryFilterCost every_filter_cost(const PreparedRun& run) {
   const Problem& problem = run.problem();
   const Books& books = run.engine().books();
   const Ledger& ledger = run.engine().ledger();
   EveryFilterCost every;
-  const auto charge = [&](const Chargeable& spec, double mean_paid, double runs) {
-    every.cost += spec.stated_cost.value_or(mean_paid) * runs;
-    every.exact = every.exact && spec.stated_cost;
+  const auto charge = [&](std::optional<double> fixed_cost, double mean_paid, double runs) {
+    every.cost += fixed_cost.value_or(mean_paid) * runs;
+    every.exact = every.exact && fixed_cost;
   };
 
   // The share of items on which a filter's guards all pass, taking them as independent.
@@ -123,12 +115,15 @@ EveryFilterCost every_filter_cost(const PreparedRun& run) {
   for (int filter = 0; filter < problem.filter_count(); ++filter) {
     const double runs = static_cast<double>(ledger.items() - books.inapplicable[filter]) *
                         share_unblocked(share_unblocked, filter);
-    charge(problem.filters[filter], books.estimates.own_cost.mean_paid(filter), runs);
+    // Where its feature failed, it cost nothing.
+    const bool spared = !problem.features_of[filter].empty() && ledger.counts(filter).errors > 0;
+    charge(spared ? std::nullopt : problem.filters[filter].stated_cost,
+           books.estimates.own_cost.mean_paid(filter), runs);
     for (const int feature : problem.features_of[filter])
       feature_runs[feature] = std::max(feature_runs[feature], runs);
   }
   for (int feature = 0; feature < std::ssize(feature_runs); ++feature) {
-    charge(problem.features[feature], books.estimates.feature_cost.mean_paid(feature),
+    charge(problem.features[feature].stated_cost, books.estimates.feature_cost.mean_paid(feature),
            feature_runs[feature]);
   }
   return every;

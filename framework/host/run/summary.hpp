@@ -15,9 +15,6 @@ struct EveryFilterCost {
 
 EveryFilterCost every_filter_cost(const PreparedRun& run);
 
-/// Whether every filter's cost came from the clock.
-bool costs_are_seconds(const PreparedRun& run);
-
 /// Several lines, without the place of the log.
 std::string summarise(const PreparedRun& run);
 

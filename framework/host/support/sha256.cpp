@@ -44,14 +44,15 @@ std::string sha256(std::string_view bytes) {
   return digest.hex();
 }
 
-std::string sha256_of_file(const std::filesystem::path& path) {
+std::string sha256_of_file(const std::filesystem::path& path, std::int64_t bytes) {
   std::ifstream file(path, std::ios::binary);
   Digest digest;
   std::string block(std::size_t{1} << 16, '\0');
-  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
+  for (; file && bytes > 0; bytes -= file.gcount()) {
+    file.read(block.data(), std::min<std::int64_t>(std::ssize(block), bytes));
     digest.add(std::string_view(block).substr(0, file.gcount()));
   }
-  if (!file.eof()) {
+  if (!file && !file.eof()) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
   }
   return digest.hex();

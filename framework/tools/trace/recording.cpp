@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "run/summary.hpp"
 #include "trace/identity.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -89,7 +88,7 @@ class Recording final : Schedule, Sink {
   }
 
   void set_status(const char* status) {
-    writer_.file().set("cost_unit", costs_are_seconds(run_) ? "s" : "");
+    writer_.file().set("cost_unit", run_.costs_are_seconds() ? "s" : "");
     writer_.file().set("status", status);
     writer_.file().flush();
   }

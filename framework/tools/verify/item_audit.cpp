@@ -71,9 +71,14 @@ DerivedItem ItemAudit::derive(std::int64_t item, const std::vector<LoggedEvaluat
   outcome_.assign(filter_cost_.size(), RIFFLE_PENDING);
   blocked_.assign(filter_cost_.size(), std::nullopt);
   feature_paid_.assign(feature_cost_.size(), false);
+  feature_worked_ = feature_paid_;
   DerivedItem derived;
   for (const LoggedEvaluation& evaluation : evaluations) {
     admit(evaluation);
+    if (evaluation.outcome == RIFFLE_ERROR) continue;
+    for (const int feature : features_of_[evaluation.filter]) feature_worked_[feature] = true;
+  }
+  for (const LoggedEvaluation& evaluation : evaluations) {
     check_cost(evaluation);
     derived.cost += evaluation.cost;
   }
@@ -113,14 +118,20 @@ void ItemAudit::check_cost(const LoggedEvaluation& evaluation) {
     all_stated = all_stated && !std::isnan(cost);
     stated += std::isnan(cost) ? 0 : cost;
   };
-  add(filter_cost_[evaluation.filter]);
+  const auto fits = [&] {
+    return costs_agree(evaluation.cost, stated) ||
+           (!all_stated && std::isfinite(evaluation.cost) && evaluation.cost > stated);
+  };
+  bool may_not_have_run = false;
   for (const int feature : features_of_[evaluation.filter]) {
     if (!feature_paid_[feature]) add(feature_cost_[feature]);
     feature_paid_[feature] = true;
+    may_not_have_run = may_not_have_run || !feature_worked_[feature];
   }
-  if (costs_agree(evaluation.cost, stated) ||
-      (!all_stated && std::isfinite(evaluation.cost) && evaluation.cost > stated))
-    return;
+  // A log does not say whether an error was the filter's or its feature's.
+  if (may_not_have_run && fits()) return;
+  add(filter_cost_[evaluation.filter]);
+  if (fits()) return;
   throw Discrepancy(item_,
                     fmt::format("filter {} was charged {}, but costs {}{}", evaluation.filter,
                                 evaluation.cost, all_stated ? "" : "at least ", stated));

@@ -64,6 +64,7 @@ class ItemAudit {
   std::vector<std::uint8_t> outcome_;
   std::vector<std::optional<bool>> blocked_;
   std::vector<bool> feature_paid_;
+  std::vector<bool> feature_worked_;  ///< some filter that tests it was true or false
 };
 
 }  // namespace riffle::host
