@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -31,37 +32,44 @@ class ColumnBuilder {
  public:
   explicit ColumnBuilder(Value::Type type) : type_(type) {}
 
-  void add_integer(std::int64_t value) { add(Value::Type::Integer, integers_, value, true); }
+  void add_integer(std::int64_t value) { add(Value::Type::Integer, integers_, value); }
   /// NaN is a missing value.
-  void add_real(double value) { add(Value::Type::Real, reals_, value, !std::isnan(value)); }
+  void add_real(double value) {
+    if (std::isnan(value)) mark_missing();
+    add(Value::Type::Real, reals_, value);
+  }
   /// To a Text or Bytes column.
   void add_text(std::string_view value) {
     bytes_ += value;
-    add(type_ == Value::Type::Bytes ? type_ : Value::Type::Text, offsets_, std::ssize(bytes_),
-        true);
+    add(type_ == Value::Type::Bytes ? type_ : Value::Type::Text, offsets_, std::ssize(bytes_));
   }
   void add_missing() {
-    if (type_ == Value::Type::Integer) return add(type_, integers_, 0, false);
-    if (type_ == Value::Type::Real) return add(type_, reals_, 0, false);
-    add(type_, offsets_, std::ssize(bytes_), false);
+    mark_missing();
+    if (type_ == Value::Type::Integer) return add(type_, integers_, 0);
+    if (type_ == Value::Type::Real) return add(type_, reals_, 0);
+    add(type_, offsets_, std::ssize(bytes_));
   }
 
   /// A value that is missing or fits the column's type, and its exact form if it has one.
   void add_value(const Value& value, ExactValue exact = {}) {
-    if (!exact.packed().empty()) {
-      extend_exact_offsets();
-      exact_offsets_.push_back(std::ssize(exact_bytes_) + std::ssize(exact.packed()));
-      exact_bytes_.insert(exact_bytes_.end(), exact.packed().begin(), exact.packed().end());
-    }
+    if (!exact.packed().empty()) add_exact(exact.packed());
     if (value.missing()) return add_missing();
     if (type_ == Value::Type::Integer) return add_integer(value.integer());
-    if (type_ == Value::Type::Real) return add_real(value.number().value_or(kUnknown));
-    add_text(value.text());
+    if (type_ != Value::Type::Real) return add_text(value.text());
+    add_real(value.type() == type_ ? value.raw().real : value.number().value_or(kUnknown));
+  }
+  /// After the last cell: gives each the exact form OnlyText, unless one has a form already.
+  void mark_only_text() {
+    if (!exact_offsets_.empty()) return;
+    exact_bytes_.assign(rows_, RIFFLE_EXACT_ONLY_TEXT);
+    exact_offsets_.resize(rows_ + 1);
+    std::iota(exact_offsets_.begin(), exact_offsets_.end(), 0);
   }
 
   /// A view of the cells, valid while the builder stays where it is.
   ArrowArray view() {
     const bool fixed_width = type_ == Value::Type::Integer || type_ == Value::Type::Real;
+    extend_validity();
     buffers_ = {validity_.data(), offsets_.data(), bytes_.data()};
     if (type_ == Value::Type::Integer) buffers_[1] = integers_.data();
     if (type_ == Value::Type::Real) buffers_[1] = reals_.data();
@@ -81,18 +89,28 @@ class ColumnBuilder {
   }
 
  private:
-  /// Over the rows that had no exact form, which so cost nothing as they were added.
+  // These two catch up with the rows that are present and plain, which so are quick to add.
+  void extend_validity() { validity_.resize(rows_ / 8 + 1, 0xff); }
   void extend_exact_offsets() {
     while (std::ssize(exact_offsets_) <= rows_) exact_offsets_.push_back(std::ssize(exact_bytes_));
   }
 
+  void mark_missing() {
+    extend_validity();
+    validity_.back() &= ~(1U << (rows_ % 8));
+    ++missing_;
+  }
+
+  void add_exact(std::string_view packed) {
+    extend_exact_offsets();
+    exact_bytes_.insert(exact_bytes_.end(), packed.begin(), packed.end());
+    exact_offsets_.push_back(std::ssize(exact_bytes_));
+  }
+
   template <class T>
-  void add(Value::Type type, std::vector<T>& cells, std::type_identity_t<T> cell, bool present) {
+  void add(Value::Type type, std::vector<T>& cells, std::type_identity_t<T> cell) {
     if (type != type_) throw std::logic_error("a cell's type is not its column's");
     cells.push_back(cell);
-    if (rows_ % 8 == 0) validity_.push_back(0);
-    if (present) validity_.back() |= 1U << (rows_ % 8);
-    missing_ += present ? 0 : 1;
     ++rows_;
   }
 

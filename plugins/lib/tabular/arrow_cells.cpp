@@ -91,13 +91,6 @@ Value::Type value_type(const arrow::DataType& type) {
   return bytes ? Value::Type::Bytes : Value::Type::Text;
 }
 
-Value ArrowCell::read(const arrow::Array& array, std::int64_t row, std::int64_t more_nanos) {
-  exact_.clear();
-  nested_ = false;
-  more_nanos_ = more_nanos;
-  return value_at(array, row);
-}
-
 Value ArrowCell::value_at(const arrow::Array& array, std::int64_t row) {
   using namespace arrow;
   if (array.IsNull(row)) return {};
@@ -171,7 +164,7 @@ Value ArrowCell::truth(bool value) {
 }
 
 Value ArrowCell::text(std::string_view value) {
-  nested_ ? exact_.put(Kind::Text, value) : exact_.put(Kind::OnlyText);
+  if (nested_) exact_.put(Kind::Text, value);
   return Value::of_text(value);
 }
 

@@ -15,7 +15,12 @@ Value::Type value_type(const arrow::DataType& type);
 class ArrowCell {
  public:
   /// `more_nanos` are what a timestamp's unit was too coarse for.
-  Value read(const arrow::Array& array, std::int64_t row, std::int64_t more_nanos = 0);
+  Value read(const arrow::Array& array, std::int64_t row, std::int64_t more_nanos) {
+    exact_.clear();
+    nested_ = false;
+    more_nanos_ = more_nanos;
+    return value_at(array, row);
+  }
   ExactValue exact() const { return exact_.view(); }
 
  private:

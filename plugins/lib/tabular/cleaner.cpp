@@ -58,6 +58,11 @@ bool Cleaner::in_doubt(int index) const {
   return column.mostly(column.dates) && column.saw_unclear_date && !puts_day_first(column);
 }
 
+bool Cleaner::holds_only_text(int index) const {
+  const Column& column = columns_[index];
+  return !column.verbatim && !column.mostly(column.numbers) && !column.mostly(column.dates);
+}
+
 std::optional<bool> Cleaner::uses_point(const Column& column, bool cell_has_comma) const {
   if (source_.options.decimal) return *source_.options.decimal == ".";
   if (column.decimal.any()) return column.decimal.says_first();
@@ -123,14 +128,13 @@ Value Cleaner::clean(int index, const Cell& cell, std::int64_t line) {
   if (std::ranges::count(source_.options.missing, text) > 0) return {};
   if (!delimiter_ && !cell.quoted) return Value::of_text(text);  // JSON has one way to write it
   if (!text.empty() && column.values >= std::int64_t{kSampleRows} &&
-      column.mostly(column.numbers) && std::ranges::all_of(text, is_digit)) {
+      std::ranges::all_of(text, is_digit)) {
     return Value::of_text(text);  // the commonest cell has nothing to teach and nothing to mend
   }
   if (column.values < std::int64_t{kSampleRows}) learn(index, cell);
 
   const bool numbers = column.mostly(column.numbers);
   if (!numbers && !column.mostly(column.dates)) {
-    column.exact.put(ExactValue::Kind::OnlyText);
     // Spaces in a JSON string are meant.
     if (!delimiter_) return Value::of_text(cell.text);
     return text.empty() && !cell.quoted ? Value() : Value::of_text(text);

@@ -23,6 +23,7 @@ class Cleaner {
   void learn(int index, const Cell& cell);
   /// Whether the column has shown a number or a date with two readings, and nothing to choose by.
   bool in_doubt(int index) const;
+  bool holds_only_text(int index) const;
 
   /// Valid until the column's next cell. Refuses one that has two readings.
   Value clean(int index, const Cell& cell, std::int64_t line);

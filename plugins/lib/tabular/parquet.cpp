@@ -101,6 +101,10 @@ class ParquetReader : public Reader {
     return value;
   }
   ExactValue exact(int column) const override { return cells_[column].exact(); }
+  // Any other type that is spelled as a text has an exact form.
+  bool holds_only_text(int column) const override {
+    return columns_[column].type == Value::Type::Text;
+  }
 
  private:
   /// A place in some of the file's columns.
@@ -213,7 +217,7 @@ class ParquetReader : public Reader {
     } catch (const parquet::ParquetException& error) {
       check(arrow::Status::IOError(error.what()));
     }
-    return std::clamp<std::int64_t>(kBatchBytes / longest, 1, 256);
+    return std::clamp<std::int64_t>(kBatchBytes / longest, 1, 1024);
   }
 
   void add_columns(const arrow::Field& field) {

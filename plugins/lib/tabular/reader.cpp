@@ -106,6 +106,7 @@ class TextReader : public Reader {
     return value;
   }
   ExactValue exact(int column) const override { return cleaner_.exact(column); }
+  bool holds_only_text(int column) const override { return cleaner_.holds_only_text(column); }
   std::int64_t line() const override { return row_.line; }
 
  private:

@@ -25,6 +25,8 @@ class Reader {
   virtual Value cell(int column) = 0;
   /// The exact form of what cell() last gave for this column, if it has one.
   virtual ExactValue exact(int column) const = 0;
+  /// Whether the column's cells are texts even where they look like dates.
+  virtual bool holds_only_text(int column) const = 0;
   /// Where the current row starts. In Parquet, the row's number.
   virtual std::int64_t line() const = 0;
 };

@@ -32,7 +32,8 @@ class TableWorkload : public Workload {
     if (refusal_) std::rethrow_exception(refusal_);
     std::vector<ColumnBuilder> columns;
     for (const Column& column : reader_->columns()) columns.emplace_back(column.type);
-    std::vector<Value> row(columns.size());
+    const int width = static_cast<int>(columns.size());
+    std::vector<Value> row(width);
     std::int64_t rows = 0;
     Read status = Read::Ready;
     try {
@@ -40,8 +41,8 @@ class TableWorkload : public Workload {
         // Rows in hand are answered at once, rather than kept until a pipe has more.
         status = reader_->next(rows == 0 ? tabular::soon() : tabular::kNoWait);
         if (status != Read::Ready) break;
-        for (int i = 0; i < std::ssize(row); ++i) row[i] = reader_->cell(i);
-        for (int i = 0; i < std::ssize(row); ++i) {
+        for (int i = 0; i < width; ++i) row[i] = reader_->cell(i);
+        for (int i = 0; i < width; ++i) {
           const ExactValue exact = reader_->exact(i);
           columns[i].add_value(row[i], exact);
           bytes += sizeof(std::int64_t) + row[i].text().size() + exact.packed().size();
@@ -53,7 +54,10 @@ class TableWorkload : public Workload {
     }
     if (rows == 0) return status == Read::End ? Batch::end() : Batch::not_yet();
     Batch batch(rows);
-    for (ColumnBuilder& column : columns) batch.add_column(std::move(column));
+    for (int i = 0; i < width; ++i) {
+      if (reader_->holds_only_text(i)) columns[i].mark_only_text();
+      batch.add_column(std::move(columns[i]));
+    }
     return batch;
   }
 
