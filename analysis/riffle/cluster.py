@@ -36,8 +36,8 @@ def _surroundings() -> dict[str, str]:
     """What a local run would inherit that decides which files its Python code finds."""
     found = {name: os.environ.get(name, "") for name in ("RIFFLE_PYTHON_ENV", "PYTHONPATH")}
     if chosen := found["RIFFLE_PYTHON_ENV"]:
-        found["RIFFLE_PYTHON_ENV"] = os.path.abspath(os.path.expanduser(chosen))
-    return {name: value for name, value in found.items() if value} | {"PWD": os.getcwd()}
+        found["RIFFLE_PYTHON_ENV"] = str(Path(chosen).expanduser().absolute())
+    return {name: value for name, value in found.items() if value} | {"PWD": str(Path.cwd())}
 
 
 def run_job(
@@ -45,8 +45,8 @@ def run_job(
 ) -> tuple[str, str]:
     """On a worker: the run's error, which is empty if it finished, and what it printed."""
     environment = {**os.environ, **(surroundings or {})}
-    if not os.path.isdir(environment.get("PWD", "")):  # Only the results' folder need be shared.
-        environment["PWD"] = os.getcwd()
+    if not (surroundings and Path(surroundings["PWD"]).is_dir()):  # It need not be shared.
+        environment["PWD"] = str(Path.cwd())
     if (own := os.environ.get("PYTHONPATH")) and own != environment["PYTHONPATH"]:
         environment["PYTHONPATH"] += os.pathsep + own
     with tempfile.TemporaryFile() as source:

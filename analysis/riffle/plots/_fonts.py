@@ -3,10 +3,10 @@
 import contextlib
 import functools
 import logging
-import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from pathlib import Path
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
@@ -104,5 +104,5 @@ def _installed() -> dict[str, str]:
     return {
         font.name: font.fname
         for font in fonts
-        if os.path.isfile(font.fname) and not font.name.startswith("Last Resort")  # all boxes
+        if Path(font.fname).is_file() and not font.name.startswith("Last Resort")  # all boxes
     }

@@ -27,8 +27,7 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 # While the file exists, a worker is as one of another Python: it cannot use the client's bytecode.
 OTHER_PYTHON = """
 import os, cloudpickle.cloudpickle as pickles
-make = pickles._make_function
-def refusing(*parts):
+def refusing(*parts, make=pickles._make_function):  # Dask runs this file more than once.
     if os.path.exists({flag!r}): raise SystemError("unknown opcode")
     return make(*parts)
 pickles._make_function = refusing
