@@ -66,7 +66,8 @@ def test_python_gets_the_text_unless_it_asks_for_the_reading(cli, tmp_path, tabl
 def test_json_keeps_its_digits_and_survives_half_an_emoji(cli, tmp_path, table):
     content = r"""
         {"text": "rain \ud83d", "n": 1.10, "at": "2025-03-03t07:00:00z", "in": [0.5, {"n": 2.5}]}
-        {"text": "\uDE00\ud83d\ud83d\uDE00", "n": 1.100000000000000001, "at": "2025-03-03t09:00+02:00"}
+        {"text": "\uDE00\ud83d\ud83d\uDE00", "n": 1.100000000000000001,
+         "at": "2025-03-03t09:00+02:00"}
         {"text": "\\ud83d 1.5", "n": 100000000000000000001, "at": "2025-03-03T07:00:00.000000001z"}
     """
     outcomes = {
