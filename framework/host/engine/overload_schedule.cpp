@@ -182,7 +182,7 @@ void OverloadSchedule::open_window() {
   if (backlog_.warmup) window_.flags |= RIFFLE_WINDOW_WARMUP;
   report_ = {.start = backlog_.start,
              .stop = backlog_.start + window_.item_count,
-             .opens_at = backlog_.opens_at.value_or(kUnknown),
+             .opens_at = backlog_.opens_at ? backlog_.opens_at->rounded_seconds() : kUnknown,
              .warmup = backlog_.warmup,
              .deadline = window_.deadline};
   books_.state.item = window_.first_item;

@@ -1,6 +1,6 @@
 #include "engine/window_cutter.hpp"
 
-#include <cmath>
+#include <cstring>
 #include <ctime>
 #include <riffle/value.hpp>
 
@@ -10,18 +10,37 @@
 namespace riffle::host {
 namespace {
 
-/// Seconds since 1970 from ISO 8601, which is how text files hand their dates over.
-std::optional<double> parse_moment(const std::string& text) {
+/// From ISO 8601. A workload may hand its dates over as nothing but text.
+std::optional<ExactTime> parse_moment(const std::string& text) {
   std::tm parts{};
   const char* rest = strptime(text.c_str(), "%Y-%m-%d", &parts);
-  double seconds = 0;
+  ExactTime moment;
   if (rest != nullptr && (*rest == 'T' || *rest == ' ')) rest = strptime(rest + 1, "%H:%M", &parts);
-  if (rest != nullptr && *rest == ':')
-    rest = std::from_chars(rest + 1, text.data() + text.size(), seconds).ptr;
+  if (rest != nullptr && *rest == ':') rest = strptime(rest + 1, "%S", &parts);
+  if (rest != nullptr && *rest == '.') {
+    const std::string_view digits(rest + 1, std::strspn(rest + 1, "0123456789"));
+    moment.nanos = ExactTime::nanos_of(digits);
+    rest = digits.end();
+  }
   if (rest != nullptr && *rest != '\0') rest = strptime(rest, " %z", &parts);
   if (rest == nullptr || *rest != '\0') return std::nullopt;
-  seconds -= static_cast<double>(parts.tm_gmtoff);
-  return static_cast<double>(timegm(&parts)) + seconds;
+  moment.seconds = -parts.tm_gmtoff;  // before timegm clears it
+  moment.seconds += timegm(&parts);
+  return moment;
+}
+
+std::optional<ExactTime> time_of(const Value& cell, ExactValue exact) {
+  using Kind = ExactValue::Kind;
+  switch (exact.kind()) {
+    case Kind::Timestamp:
+    case Kind::Date:
+    case Kind::TimeOfDay:
+    case Kind::Duration: return exact.time();
+    case Kind::Integer: return ExactTime{exact.integer()};
+    case Kind::Decimal: return ExactTime::of_number(Value::of_text(exact.text()));
+    default:
+      return cell.number() ? ExactTime::of_number(cell) : parse_moment(std::string(cell.text()));
+  }
 }
 
 }  // namespace
@@ -62,25 +81,24 @@ std::int64_t WindowCutter::capacity() const {
   return settings_.sizes[windows_ % settings_.sizes.size()];
 }
 
-std::optional<double> WindowCutter::period_of(const riffle_item& item) const {
+std::optional<ExactTime> WindowCutter::period_of(const riffle_item& item) const {
   if (!settings_.duration || backlog_.warmup) return std::nullopt;
   const Value cell(columns_.read(time_column_, item));
   if (cell.missing()) return std::nullopt;
-  std::optional<double> seconds = cell.number();
-  if (!seconds) seconds = parse_moment(std::string(cell.text()));
-  if (!seconds || !std::isfinite(*seconds)) {
+  const std::optional<ExactTime> time = time_of(cell, columns_.read_exact(time_column_, item));
+  if (!time) {
     throw InputError(settings_.time ? settings_.time->where : settings_.where,
-                     fmt::format("column \"{}\" is \"{}\" at item {}, which is no time; "
+                     fmt::format("column \"{}\" is \"{:.100}\" at item {}, which is no time; "
                                  "write it like 2025-03-03 07:30:00, or in seconds",
                                  columns_.names()[time_column_], cell.text(), item.index));
   }
-  return std::floor(*seconds / *settings_.duration) * *settings_.duration;
+  return time->floor(*settings_.duration);
 }
 
 bool WindowCutter::offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) {
   const riffle_item item = batch->item(row);
   // An item that is late, or has no time, joins the window that is open.
-  if (const std::optional<double> period = period_of(item)) {
+  if (const std::optional<ExactTime> period = period_of(item)) {
     if (!backlog_.opens_at) backlog_.opens_at = period;
     ended_ = period > backlog_.opens_at;
     if (ended_) return false;

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <riffle/exact_time.hpp>
 #include <vector>
 
 #include "engine/stream.hpp"
@@ -15,7 +16,7 @@ struct Backlog {
   std::int64_t start = 0;
   std::vector<riffle_item> items;
   std::vector<std::shared_ptr<HeldBatch>> batches;
-  std::optional<double> opens_at;  ///< on the time column
+  std::optional<ExactTime> opens_at;  ///< on the time column
   bool warmup = false;
 };
 
@@ -41,7 +42,7 @@ class WindowCutter {
 
  private:
   std::int64_t capacity() const;
-  std::optional<double> period_of(const riffle_item& item) const;
+  std::optional<ExactTime> period_of(const riffle_item& item) const;
 
   const OverloadSettings& settings_;
   const Columns& columns_;

@@ -9,15 +9,12 @@
 namespace riffle::host {
 namespace {
 
-double read_duration(const Node& window) {
+std::chrono::nanoseconds read_duration(const Node& window) {
   // No default unit: "60" in seconds would be too like 60 items.
   const auto duration = parse_duration(window.text);
   if (!duration)
     window.refuse(R"(a number of items, or a duration such as "60s" (in ms, s, min, h or d))");
-  // Rounded as in version 0.1, so that an item on a boundary stays in the same window.
-  if (window.text.ends_with("ms"))
-    return std::chrono::duration<double, std::milli>(*duration).count() * 1e-3;
-  return std::chrono::duration<double>(*duration).count();
+  return *duration;
 }
 
 /// At the overload rate r a window has W (1 + r) items.

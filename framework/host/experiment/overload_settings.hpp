@@ -1,6 +1,7 @@
 // An experiment's [overload], as the engine needs it.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -17,7 +18,7 @@ struct OverloadSettings {
   /// The sizes of successive windows, repeated. With neither these nor a duration, the workload
   /// ends the windows.
   std::vector<std::int64_t> sizes;
-  std::optional<double> duration;  ///< in seconds
+  std::optional<std::chrono::nanoseconds> duration;
   std::optional<Node> time;
   std::optional<Node> text;
   double deadline = 0;

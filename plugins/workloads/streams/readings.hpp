@@ -9,12 +9,14 @@
 #include <tabular/reader.hpp>
 #include <tabular/text.hpp>
 
+#include "time.hpp"
+
 namespace riffle::streams {
 
 using tabular::quote;
 
 struct Reading {
-  double time;
+  Time time;
   double value;
 };
 
@@ -50,13 +52,14 @@ class Loader {
   bool dated() const { return dated_.value_or(false); }
 
  private:
-  double time_of(const Value& cell, const tabular::Source& source, std::int64_t line) {
+  Time time_of(const Value& cell, const tabular::Source& source, std::int64_t line) {
     const tabular::Date date = tabular::parse_date(cell.text());
     const bool dated = date && !date.ambiguous();
-    const double time = dated ? date.moment().rounded_seconds() : cell.number().value_or(kUnknown);
-    if (!std::isfinite(time)) {
-      source.refuse(line, quote(cell.text()) + " in column " + quote(time_column) +
-                              " is not a time; write it like 2024-01-31 08:00:00, or as a number");
+    const std::optional<Time> time = dated ? Time::of(date.moment()) : Time::of_number(cell);
+    if (!time) {
+      source.refuse(
+          line, quote(cell.text()) + " in column " + quote(time_column) +
+                    " is not a time; write it like 2024-01-31 08:00:00, or as a number below 2^63");
     }
     if (dated_.value_or(dated) != dated) {
       source.refuse(line,
@@ -64,7 +67,7 @@ class Loader {
                         ", but earlier ones are not; write all the streams' times in one way");
     }
     dated_ = dated;
-    return time;
+    return *time;
   }
 
   static std::vector<Reading> last_of_each_time(std::vector<Reading> readings,

@@ -14,6 +14,7 @@ namespace {
 
 using namespace riffle;
 using streams::Reading;
+using streams::Time;
 
 struct Stream {
   std::vector<Reading> readings;
@@ -55,6 +56,7 @@ class Streams : public Workload {
     comparison_ = *tabular::comparison_named(compare_);
     const std::vector<std::string> names = streams::stream_names(paths_);
     load(setup);
+    doubles_suffice_ = loader_.dated() || std::ranges::all_of(times_, &Time::fits_a_double);
 
     std::vector<Column> columns{{"time", loader_.dated() ? Value::Type::Text : Value::Type::Real}};
     const Table truth = setup.table({.name = "streams",
@@ -85,11 +87,7 @@ class Streams : public Workload {
     next_item_ += times.size();
 
     Batch batch(std::ssize(times));
-    ColumnBuilder clock(loader_.dated() ? Value::Type::Text : Value::Type::Real);
-    for (const double time : times) {
-      loader_.dated() ? clock.add_text(tabular::iso_date(time)) : clock.add_real(time);
-    }
-    batch.add_column(std::move(clock));
+    batch.add_column(time_column(times));
     auto outcomes = std::make_shared<Outcomes>();
     for (const Stream& stream : streams_) {
       ColumnBuilder column(Value::Type::Real);
@@ -112,8 +110,28 @@ class Streams : public Workload {
     return filter < std::ssize(streams_) ? streams_[filter].selectivity : kUnknown;
   }
 
+  ColumnBuilder time_column(std::span<const Time> times) const {
+    ColumnBuilder column(loader_.dated() ? Value::Type::Text : Value::Type::Real);
+    ExactBuilder exact;
+    for (const Time& time : times) {
+      if (loader_.dated()) {
+        column.add_text(tabular::iso_date(time.exact()));
+        continue;
+      }
+      exact.clear();
+      if (!doubles_suffice_ && time.billionths == 0) {
+        exact.put_integer(time.whole);
+      } else if (!doubles_suffice_) {
+        exact.put(ExactValue::Kind::Decimal, time.digits());
+      }
+      column.add_value(Value::of_real(time.rounded()), exact.view());
+    }
+    return column;
+  }
+
   void check_parameters() const {
     if (paths_.empty()) throw BadInput("name at least one file", "paths");
+    if (step_ && step() == ExactTime{}) throw BadInput("a step is from 1e-9 to 2^63", "step");
     if (quantile_ && !thresholds_.empty()) {
       throw BadInput("give \"threshold\" or \"quantile\", not both", "quantile");
     }
@@ -144,11 +162,15 @@ class Streams : public Workload {
     }
   }
 
+  ExactTime step() const {
+    return ExactTime::of_number(Value::of_real(step_.value_or(0))).value_or(ExactTime{});
+  }
+
   void add_times(std::vector<Reading>& readings) {
     const auto known = std::ssize(times_);
+    const ExactTime grid = step();
     for (Reading& reading : readings) {
-      // 0.3 / 0.1 is just under 3, so a time on the grid needs a nudge to stay there.
-      if (step_) reading.time = std::floor(reading.time / *step_ + 1e-9) * *step_;
+      if (step_) reading.time = reading.time.floor(grid);
       times_.push_back(reading.time);
     }
     std::ranges::inplace_merge(times_, times_.begin() + known);
@@ -156,12 +178,12 @@ class Streams : public Workload {
   }
 
   /// NaN where the stream has no value. Of several readings in one step, the latest counts.
-  std::vector<double> values_at(const Stream& stream, std::span<const double> times) const {
+  std::vector<double> values_at(const Stream& stream, std::span<const Time> times) const {
     std::vector<double> values;
     if (times.empty()) return values;
     const bool hold = gaps_ == "hold";
     auto later = std::ranges::lower_bound(stream.readings, times.front(), {}, &Reading::time);
-    for (const double time : times) {
+    for (const Time& time : times) {
       while (later != stream.readings.end() && later->time <= time) ++later;
       const bool known =
           later != stream.readings.begin() && (hold || std::prev(later)->time == time);
@@ -197,7 +219,8 @@ class Streams : public Workload {
   streams::Loader loader_;
   tabular::Comparison comparison_{};
   std::vector<Stream> streams_;
-  std::vector<double> times_;
+  std::vector<Time> times_;
+  bool doubles_suffice_ = true;  ///< if not, the time column has exact forms
   std::size_t next_item_ = 0;
 };
 

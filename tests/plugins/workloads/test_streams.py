@@ -54,6 +54,52 @@ def test_alignment_and_thresholds(streams, parameters, north, south):
     assert found == {"north": north, "south": south}
 
 
+@pytest.mark.parametrize(
+    ("pattern", "step"),
+    [
+        ("2025-03-03 07:30:00.{}", 0.1),
+        ("2025-03-03 07:30:00.00{}", "1ms"),
+        ("1500-01-01 00:00:00.0000000{}", 1e-8),
+        ("31.12.9999 23:59:59.9999999{}", "1e-8s"),
+        ("1740987000.0000000{}", 1e-8),
+        ("17409870000000000{}", 10),
+        ("1740987{}0000000000", 1e11),
+        ("0.{}", 0.1),
+        ("0.000000000{}", None),
+    ],
+)
+def test_close_times_stay_apart_and_steps_are_exact(streams, tmp_path, pattern, step):
+    # Each step has a slow reading at its very start; every other one ends with a fast one.
+    rows = [f"{pattern.format(f'{digit}0')},10" for digit in range(10)]
+    rows += [f"{pattern.format(f'{digit}9')},90" for digit in range(1, 10, 2)]
+    (tmp_path / "north.csv").write_text("\n".join(["time,speed", *rows]))
+
+    def slow(**parameters):
+        done = streams(
+            '[queries]\nq = ["north"]\n', paths=["north.csv"], threshold=50, **parameters
+        )
+        return outcomes(done.stdout, "q")["q"]
+
+    assert slow() == "TTF" * 5
+    assert step is None or slow(step=step) == "TF" * 5
+
+
+@pytest.mark.parametrize(
+    ("times", "literal"),
+    [
+        (["1740987000000000001", "1740987000000000002"], "1740987000000000002"),
+        (["-1740987000.000000002", "-1740987000.000000001"], "-1740987000.000000001"),
+        (["1e-10", "2e-10"], "2e-10"),
+        (["9999-12-31 23:59:59.999999998", "9999-12-31 23:59:59.999999999"], "'{}'"),
+    ],
+)
+def test_the_time_column_keeps_every_digit(streams, tmp_path, times, literal):
+    (tmp_path / "north.csv").write_text("time,speed\n" + "".join(f"{t},1\n" for t in times))
+    test = f"time == {literal.format(times[1])}"
+    rest = f'[filters]\nf = {{ test = "{test}" }}\n[queries]\nq = ["f"]\n'
+    assert outcomes(streams(rest, paths=["north.csv"]).stdout, "q") == {"q": "FT"}
+
+
 def test_a_repeated_time_with_another_value_is_reported(streams):
     assert "north.csv: rows that repeat a time with another value: 1" in streams().stderr
 
@@ -101,6 +147,7 @@ def test_files_of_one_name_are_told_apart_by_folder(streams, tmp_path):
         ("time,speed\n5,1\n", {}, "west.csv:2: this time is a number"),
         ("time,pace\n5,1\n", {}, 'west.csv: no column is called "speed"'),
         (NORTH, {"threshold": 1, "quantile": 0.5}, "not both"),
+        (NORTH, {"step": 1e-10}, "a step is from 1e-9"),
         (NORTH, {"step": "5 weeks"}, 'or a duration such as "5min"'),
         (NORTH, {"threshold": [1, 2]}, "2 thresholds for 3 streams"),
     ],
