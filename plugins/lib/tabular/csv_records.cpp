@@ -92,8 +92,9 @@ class CsvRecords : public Records {
     while (input_->line() < options.header_line.value_or(1) &&
            input_->take(kForever, skip_line) == Read::Ready) {
     }
-    // No answer is due before the second line, so even a pipe can be made to wait for that.
-    while (count_lines(input_->text()) < 2 && input_->extend(kForever) == Read::Ready) {
+    // No answer is due before the first row of data, so even a pipe can be made to wait for that.
+    const int lines_due = options.header ? 2 : 1;
+    while (count_lines(input_->text()) < lines_due && input_->extend(kForever) == Read::Ready) {
     }
     const Deadline deadline = soon();
     while (input_->text().size() < kSampleBytes && count_lines(input_->text()) < 100 &&

@@ -38,7 +38,7 @@ struct Options {
     plugin.param("header_line", header_line, "The line on which the table starts, under any title")
         .at_least(1);
     plugin.param("short_rows", short_rows, "Whether a row may leave out its last cells");
-    plugin.param("units_row", units_row, "Whether to skip the first row, whatever it holds");
+    plugin.param("units_row", units_row, "Whether to skip a CSV file's first row as units");
     plugin.param("keep_summary_rows", keep_summary_rows,
                  "Whether a first row of units and a last row of totals are data");
     plugin.param("decimal", decimal, "The decimal mark, which settles numbers like 1,234")

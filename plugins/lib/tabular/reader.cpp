@@ -131,7 +131,7 @@ class TextReader : public Reader {
 
   void skip_units() {
     const Options& options = source_.options;
-    if (options.units_row) {
+    if (options.units_row && records_->delimiter()) {
       if (!ahead_.empty() || read_ahead(kForever) == Read::Ready) ahead_.pop_front();
       return;
     }

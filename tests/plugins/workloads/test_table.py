@@ -280,9 +280,13 @@ def test_rows_before_a_late_bad_row_keep_their_answers(table):
     assert ":2002: " in message
 
 
-@pytest.mark.parametrize(("header", "row"), [("a,b\n", "%d,x\n"), ("", '{"a": %d}\n')])
+@pytest.mark.parametrize(
+    ("header", "row"), [("a,b\n", "%d,x\n"), ("", '{"a": %d}\n'), ("", "%d,x\n")]
+)
 def test_a_live_pipe_is_answered_row_by_row(build, tmp_path, header, row):
-    case = experiment({"plugin": "table", "path": "-"}, {"q": "a == 1"})
+    named = "a" in header + row
+    workload = {"plugin": "table", "path": "-", "header": named}
+    case = experiment(workload, {"q": "a == 1" if named else "column0 == 1"})
     (tmp_path / "case.toml").write_text(case)
     command = [build / "bin/riffle", "run", "case.toml", "-o", "log.h5", "--answers", "-"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
