@@ -36,7 +36,7 @@ std::optional<ExactTime> time_of(const Value& cell, ExactValue exact) {
     case Kind::Date:
     case Kind::TimeOfDay:
     case Kind::Duration: return exact.time();
-    case Kind::Integer: return ExactTime{exact.integer()};
+    case Kind::WideInteger:
     case Kind::Decimal: return ExactTime::of_number(Value::of_text(exact.text()));
     default:
       return cell.number() ? ExactTime::of_number(cell) : parse_moment(std::string(cell.text()));

@@ -119,11 +119,9 @@ class Streams : public Workload {
         continue;
       }
       exact.clear();
-      if (!doubles_suffice_ && time.billionths == 0) {
-        exact.put_integer(time.whole);
-      } else if (!doubles_suffice_) {
-        exact.put(ExactValue::Kind::Decimal, time.digits());
-      }
+      using Kind = ExactValue::Kind;
+      if (!doubles_suffice_)
+        exact.put(time.billionths == 0 ? Kind::WideInteger : Kind::Decimal, time.digits());
       column.add_value(Value::of_real(time.rounded()), exact.view());
     }
     return column;
