@@ -26,8 +26,9 @@ def shown(turn, mirror):
 
 def seen(cli, folder, names, every=1):
     """The same, of each item."""
+    sides = [[i / 4, (i + 1) / 4] for i in range(4)]
     tests = {
-        f"p{y}{x}": f'colour = "red", share = 0.5, y = {[y / 4, (y + 1) / 4]}, x = {[x / 4, (x + 1) / 4]}'
+        f"p{y}{x}": f'colour = "red", share = 0.5, y = {sides[y]}, x = {sides[x]}'
         for y, x in PATCHES
     } | {"wide": 'test = "width == 64"'}
     rest = [f"every = {every}", "[filters]", *(f"{n} = {{ {test} }}" for n, test in tests.items())]
