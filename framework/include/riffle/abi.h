@@ -481,8 +481,10 @@ typedef struct riffle_loader_functions {
   const riffle_library* (*load)(const riffle_host* host, const char* path);
 } riffle_loader_functions;
 
-/* The one symbol that a plugin exports. What it returns lives as long as the process. */
+/* The symbol that a plugin must export. What it returns lives as long as the process. */
 RIFFLE_EXPORT const riffle_library* riffle_plugin_entry(void);
+/* Optional. The program calls it as it ends, before any static object is destroyed. */
+RIFFLE_EXPORT void riffle_plugin_exit(void);
 
 #ifdef __cplusplus
 }
