@@ -6,7 +6,7 @@ CONFIGURE_SANITIZED = $(CONFIGURE) $(QUICKLY) -DCMAKE_BUILD_TYPE=Sanitized
 
 .PHONY: sanitize sanitize-quick fuzz fuzz-quick fuzz-programs
 
-$(BUILD)-sanitize/build.ninja: pixi.toml Makefile
+$(BUILD)-sanitize/build.ninja: pixi.toml Makefile scripts/make/sanitize.mk
 	@$(CONFIGURE_SANITIZED) $(GCC) -DCMAKE_CXX_FLAGS='$(SANITIZERS)'
 	@touch $@
 
@@ -28,7 +28,7 @@ sanitize-quick: $(BUILD)-sanitize/build.ninja
 		orderer-edge-greedy monitor-wilson updater-frozen updater-oracle updater-influence
 	@$(BUILD)-sanitize/tests/engine_test --gtest_brief=1
 
-$(BUILD)-fuzz/build.ninja: pixi.toml Makefile
+$(BUILD)-fuzz/build.ninja: pixi.toml Makefile scripts/make/sanitize.mk
 	@$(CONFIGURE_SANITIZED) $(CLANG) -DRIFFLE_FUZZ=ON \
 		-DCMAKE_CXX_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 	@touch $@
