@@ -39,6 +39,10 @@ std::optional<ExactTime> time_of(const Value& cell, ExactValue exact) {
     case Kind::WideInteger:
     case Kind::Decimal: return ExactTime::of_number(Value::of_text(exact.text()));
     default:
+      // To the nearest nanosecond where a double is finer: some programs print 8.1
+      // as 8.0999999999999996.
+      if (const std::optional<double> number = cell.number(); number && std::abs(*number) < 1e6)
+        return ExactTime::of_ticks(std::llround(*number * 1e9), ExactTime::kNanosASecond);
       return cell.number() ? ExactTime::of_number(cell) : parse_moment(std::string(cell.text()));
   }
 }

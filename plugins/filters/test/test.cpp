@@ -77,14 +77,26 @@ class Test : public Filter {
   Result compare_number() {
     const std::optional<double> number = value_.number();
     if (!number) return misfit("a number like -12.5");
+    if (counts_ticks() && rounded_ != 0) return duration_error();
     if (*number == rounded_ && std::isfinite(rounded_)) return holds(break_tie());
-    // A narrow real stands for its shortest spelling, but also equals all of its digits.
+    // A narrow real equals its shortest spelling. Against any other number, all its digits count.
     if (value_.type() == Value::Type::Real) {
       const ExactValue exact = field_.read_exact();
-      if (exact.kind() == Exact::Real && exact.real() == test_.number)
-        return test_.comparison.equal;
+      if (exact.kind() == Exact::Real) return holds(exact.real() <=> test_.number);
     }
     return holds(*number <=> rounded_);
+  }
+
+  /// A column of durations counts ticks, in a unit that the test cannot know.
+  bool counts_ticks() {
+    if (value_.type() == Value::Type::Real) return false;  // as a feature's is, in seconds
+    if (!counts_ticks_) counts_ticks_ = field_.read_exact().kind() == Exact::Duration;
+    return *counts_ticks_;
+  }
+
+  Result duration_error() const {
+    return Result::error(tabular::quote(test_.field) +
+                         " holds durations; compare it with one like '90s', or with 0");
   }
 
   /// The order of two numbers that round to one double.
@@ -129,7 +141,12 @@ class Test : public Filter {
         is_version_ && written(exact).find_first_not_of("0123456789.") == std::string_view::npos;
     if (test_.comparison.less == test_.comparison.greater)  // == and !=
       return among_texts || versions || (!reads_as_date && !is_blank());
-    return among_texts && (versions || test_.date.ambiguous() || !reads_as_date);
+    if (!among_texts) return false;
+    if (versions || test_.date.ambiguous()) return true;
+    // A date in doubt or in an unknown form, such as 25/Mar/2019, must not be ordered by its
+    // digits.
+    static const RE2 sorts_as_text(R"((?s)\D*|\d{4}.*|[^\s\d]\S*)");
+    return !reads_as_date && RE2::FullMatch(value_.text(), sorts_as_text);
   }
 
   Result compare_truth() {
@@ -145,11 +162,8 @@ class Test : public Filter {
     const ExactValue exact = field_.read_exact();
     if (exact.kind() == Exact::TimeOfDay && time_of_day_)
       return holds(exact.time() <=> *time_of_day_);
-    if (exact.kind() == Exact::Duration) {
-      if (duration_) return holds(exact.time() <=> *duration_);
-      return Result::error(tabular::quote(test_.field) +
-                           " holds durations; compare it with one like '90s', or with 0");
-    }
+    if (exact.kind() == Exact::Duration)
+      return duration_ ? holds(exact.time() <=> *duration_) : duration_error();
     if (exact.kind() == Exact::Uuid && tabular::equal_ignoring_case(value_.text(), test_.text))
       return test_.comparison.equal;
     return holds(written(exact) <=> test_.text);
@@ -198,6 +212,7 @@ class Test : public Filter {
   std::optional<test_filter::Pattern> pattern_;
 
   Field field_;
+  std::optional<bool> counts_ticks_;
   Value value_;
   std::string storage_;
 };

@@ -60,7 +60,7 @@ bool Cleaner::in_doubt(int index) const {
 
 bool Cleaner::holds_only_text(int index) const {
   const Column& column = columns_[index];
-  return !column.verbatim && !column.mostly(column.numbers) && !column.mostly(column.dates);
+  return column.verbatim || (!column.mostly(column.numbers) && !column.mostly(column.dates));
 }
 
 std::optional<bool> Cleaner::uses_point(const Column& column, bool cell_has_comma) const {

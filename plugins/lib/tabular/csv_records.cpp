@@ -31,15 +31,6 @@ int count_lines(std::string_view text) {
   return lines;
 }
 
-/// Like 0, 1, 2, which pandas calls columns that have no names, or a run of years.
-bool counts_up(const std::vector<Cell>& cells) {
-  const auto number = [&](std::size_t i) { return Value::of_text(cells[i].text).number(); };
-  for (std::size_t i = 1; i < cells.size(); ++i) {
-    if (!number(i - 1) || number(i) != *number(i - 1) + 1) return false;
-  }
-  return cells.size() > 1 || number(0) == 0;
-}
-
 class CsvRecords : public Records {
  public:
   CsvRecords(const Source& source, std::unique_ptr<TextInput> input)
@@ -143,7 +134,7 @@ class CsvRecords : public Records {
         " if it names the columns";
     // pandas and R give their index column no name.
     const bool has_index = is_blank(row.cells.front());
-    if (std::ranges::none_of(row.cells, is(CellKind::Word)) && !has_index && !counts_up(row.cells))
+    if (std::ranges::none_of(row.cells, is(CellKind::Word)) && !has_index)
       source_.refuse(row.line, "this line has only numbers or dates" + remedy);
     source_.warn(row.line, "taking a line with numbers or dates as the header" + remedy);
   }

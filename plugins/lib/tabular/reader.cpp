@@ -1,6 +1,7 @@
 #include "reader.hpp"
 
 #include <deque>
+#include <ranges>
 #include <utility>
 
 #include "cleaner.hpp"
@@ -152,6 +153,7 @@ class TextReader : public Reader {
 
   /// Whether a cell of the current row is the sum of those above: Total is also a company.
   bool holds_a_sum() {
+    const auto every_column = std::views::iota(0, static_cast<int>(columns_.size()));
     if (!live_) {
       // Few files end this way, so the others are spared the adding.
       const Source quiet{source_.path, source_.options, [](const std::string&) {}};
@@ -160,11 +162,18 @@ class TextReader : public Reader {
       again.select(selected_);
       again.skips_summaries_ = false;
       while (again.next(kForever) == Read::Ready && again.line() < row_.line) {
-        for (const int column : selected_) again.cell(column);
+        for (const int column : every_column) {
+          if (std::ranges::count(selected_, column) > 0) {
+            again.cell(column);
+          } else {  // as it stands, since a column that is not read must not be refused
+            again.sums_[column] +=
+                Value::of_text(trim(again.row_.cells[column].text)).number().value_or(0);
+          }
+        }
       }
       sums_ = again.sums_;
     }
-    return std::ranges::any_of(selected_, [&](int column) {
+    return std::ranges::any_of(every_column, [&](int column) {
       const std::string_view text = trim(row_.cells[column].text);
       return std::ranges::any_of(std::string_view(".,"), [&](char decimal) {
         const std::optional<std::string> total = plain_number(text, decimal);

@@ -8,7 +8,8 @@
 namespace riffle::tabular {
 namespace {
 
-/// A sign, or an abbreviation in brackets; but not "(12)", "(none)" or "[deleted]".
+/// A sign, or an abbreviation in brackets; but not "(12)", "(none)", "[deleted]" or the
+/// "(D)" of a withheld value.
 bool is_surely_unit(std::string_view text) {
   constexpr std::size_t kLongestAbbreviation = 4;
   if (is_any_of(text, {"%", "$", "€", "£", "°C", "km/h"})) return true;
@@ -16,6 +17,9 @@ bool is_surely_unit(std::string_view text) {
                          (text.starts_with('(') && text.ends_with(')'));
   if (!bracketed) return false;
   const Cell inner{std::string(text.substr(1, text.size() - 2))};
+  if (text.starts_with('(') &&
+      std::ranges::all_of(inner.text, [](char c) { return c >= 'A' && c <= 'Z'; }))
+    return false;
   return inner.text.size() <= kLongestAbbreviation && kind_of(inner) == CellKind::Word;
 }
 

@@ -42,7 +42,7 @@ class Loader {
         source.refuse(reader->line(), quote(cell.text()) + " in column " + quote(value_column) +
                                           " is not a number; mend it, or add it to \"missing\"");
       }
-      readings.push_back({time_of(reader->cell(time), source, reader->line()), *number});
+      readings.push_back({time_of(*reader, time, source), *number});
     }
     if (readings.empty()) source.warn(0, "it has no reading, so its filter is always false");
     return last_of_each_time(std::move(readings), source);
@@ -52,10 +52,15 @@ class Loader {
   bool dated() const { return dated_.value_or(false); }
 
  private:
-  Time time_of(const Value& cell, const tabular::Source& source, std::int64_t line) {
+  Time time_of(tabular::Reader& reader, int column, const tabular::Source& source) {
+    const std::int64_t line = reader.line();
+    const Value cell = reader.cell(column);
+    const ExactValue exact = reader.exact(column);
     const tabular::Date date = tabular::parse_date(cell.text());
     const bool dated = date && !date.ambiguous();
-    const std::optional<Time> time = dated ? Time::of(date.moment()) : Time::of_number(cell);
+    std::optional<Time> time = dated ? Time::of(date.moment()) : Time::of_number(cell);
+    if (exact.kind() == ExactValue::Kind::Duration || exact.kind() == ExactValue::Kind::TimeOfDay)
+      time = Time::of(exact.time());
     if (!time) {
       source.refuse(
           line, quote(cell.text()) + " in column " + quote(time_column) +

@@ -25,6 +25,11 @@ struct Time {
     const double number = value.number().value_or(0);
     const long double lost = number - (exact->seconds + exact->nanos / kScale);
     if (std::abs(lost) <= std::abs(number) * DBL_EPSILON) return of(*exact);
+    // 8.0999999999999996 is how some programs print 8.1, and sums of tenths drift as far.
+    const long double nearest = std::round(number * kScale);
+    if (std::abs(number - nearest / kScale) <= 16 * std::abs(number) * DBL_EPSILON &&
+        std::abs(number) < 1e6)
+      return of(ExactTime::of_ticks(static_cast<std::int64_t>(nearest), ExactTime::kNanosASecond));
     const double whole = std::floor(number);
     return Time{static_cast<std::int64_t>(whole), static_cast<double>((number - whole) * kScale)};
   }

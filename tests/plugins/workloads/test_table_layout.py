@@ -37,7 +37,7 @@ PLAIN = {
     "one-column-of-prose": ("a\nyes, sir\nno, sir\nno\n", "a contains 'sir'", "TTF"),
     "one-column-with-no-value": ('a\n1\n""\n1\n', "a == 1", "TFT"),
     "years-as-names": ("land,2019,2020\ndk,1,2\n", "`2020` == 2", "T"),
-    "positions-as-names": ("0,1\n5,6\n", "`1` == 6", "T"),
+    "totals-of-another-column": ("a,n,b\nx,5,40\ny,6,60\nTotal,11,50\n", "b > 0", "TT"),
     "title-over-figures": ("Roads\na,b\nx,1\n", "b == 1", "T"),
     "title-set-apart": ("Roads\n\na,b\nx,y\n", "b == 'y'", "T"),
     "notes": ("# Roads\n# of Aarhus\na,b\nx,y\n", "b == 'y'", "T"),
@@ -70,6 +70,9 @@ WORDS = "a,b\ns,kg\n1,2\n"
     [
         ("10,3\n90,4\n", "header", False, "column0 < 50", "TF"),
         ("10,3\n90,4\n", "header_line", 1, "`3` == 4", "T"),
+        ("0,1\n5,6\n", "header_line", 1, "`1` == 6", "T"),
+        ("1,2\n5,9\n", "header", False, "column0 < 2", "TF"),
+        ("a,b\n(D),(D)\n1,2\n", "keep_summary_rows", True, "b == 2", "ET"),
         (LISTS, "header_line", 1, "a contains 'tan'", "FT"),
         (LISTS, "header_line", 2, "blue == 'tan'", "T"),
         (GROUPS, "header_line", 2, "c == 1", "T"),

@@ -43,10 +43,6 @@ class Written(str):
     def __int__(self) -> int:
         return int(self.plain)
 
-    def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        """So that it can be sent to a process that does not have this module."""
-        return str, (str(self),)
-
 
 def unpack(packed: bytes) -> object:
     kind = packed[0]
