@@ -18,6 +18,7 @@ void wrap(std::string_view text, std::string& wrapped) {
   for (std::int64_t at = 0; at < std::ssize(text);) {
     const std::int64_t start = at;
     UChar32 character = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): within ICU's macro
     U8_NEXT(text.data(), at, std::ssize(text), character);
     const std::uint32_t category = character < 0 ? 0 : U_GET_GC_MASK(character);
     // A mark belongs to what it follows, which may be a letter or an emoji.
