@@ -1,8 +1,9 @@
 """Scores a run's signals against the true changes.
 
 The first signal within `horizon` items of a change detects it, later ones within the horizon are
-duplicates, and the rest are false. A signal about one filter answers only that filter's changes;
-`all-changed` answers every filter's. Suspicions are scored apart from alarms, by the same rule.
+duplicates. If there is none, the next signal that names the filter is late. The rest are false. A
+signal about one filter answers only that filter's changes; `all-changed` answers every filter's.
+Suspicions are scored apart from alarms, by the same rule. See docs/detection.md.
 """
 
 import math
@@ -13,14 +14,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riffle import chance
 from riffle.errors import InputError
 from riffle.hdf5 import Array, Columns
 from riffle.log import Log, Plugin
 
 HORIZON = 400
-VERDICTS = ("detection", "duplicate", "false")
-DETECTION, DUPLICATE, FALSE = range(3)
-EVERY_FILTER = -1
+VERDICTS = ("detection", "duplicate", "false", "late")
+DETECTION, DUPLICATE, FALSE, LATE = range(4)
+EVERY_FILTER = chance.EVERY_FILTER
 SCORE_COLUMNS = [
     "monitor",
     "plugin",
@@ -36,6 +38,11 @@ SCORE_COLUMNS = [
     "censored",
     "miss_rate",
     "delay",
+    "restricted_delay",
+    "skill",
+    "late",
+    "all_changed",
+    "miss_delay",
 ]
 
 
@@ -112,6 +119,11 @@ def match(items: Array, filters: Array, changes: Columns, horizon: int) -> Match
     detected = first < count
     verdicts[order[np.cumsum(cover[:-1]) > 0]] = DUPLICATE
     verdicts[first[detected]] = DETECTION
+
+    missed = changes["filter"][~detected].astype(np.int64)
+    following = np.searchsorted(keys, missed * span + ends[~detected], "right")
+    late = order[following[np.append(keys // span, EVERY_FILTER)[following] == missed]]
+    verdicts[late[verdicts[late] == FALSE]] = LATE
     delays[detected] = items[first[detected]] - begins[detected]
     return Matching(verdicts, delays)
 
@@ -152,34 +164,46 @@ def outcomes(log: Log, horizon: int = HORIZON) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["monitor", "signal", "item", "filter", "outcome", "delay"])
 
 
+def _mean(values: Array) -> float:
+    return float(values.mean()) if len(values) else math.nan
+
+
 def score_rows(log: Log, horizon: int = HORIZON) -> list[tuple[Any, ...]]:
     """The rows of `score` for both kinds of signal, without the cost of a DataFrame."""
     changes, matchings = _matchings(log, horizon)
+    scored = ~_censored(log, changes, horizon)
+    changed = changes["filter"][scored]
+    limits = changes["duration"][scored].astype(np.int64) + min(horizon, log.items)
     rows = []
     for raised, found in matchings:
-        _, duplicates, false = np.bincount(found.verdicts, minlength=len(VERDICTS)).tolist()
-        cut_short = _censored(log, changes, horizon)
-        delays = found.delays[~np.isnan(found.delays) & ~cut_short]
-        censored = int(cut_short.sum())
-        scored = len(found.delays) - censored
-        rows.append(
-            (
-                raised.source.label,
-                raised.source.name,
-                raised.source.shadow,
-                raised.signal,
-                len(raised.item),
-                duplicates,
-                false,
-                1000 * false / log.items if log.items else math.nan,
-                len(found.delays),
-                len(delays),
-                scored - len(delays),
-                censored,
-                1 - len(delays) / scored if scored else math.nan,
-                float(delays.mean()) if len(delays) else math.nan,
-            )
-        )
+        verdicts = np.bincount(found.verdicts, minlength=len(VERDICTS)).tolist()
+        delays = found.delays[scored]
+        missed = np.isnan(delays)
+        restricted = _mean(np.where(missed, limits, delays))
+        blind = _mean(chance.rotated_delays(raised.item, raised.filter, changed, limits, log.items))
+        row = {
+            "monitor": raised.source.label,
+            "plugin": raised.source.name,
+            "shadow": raised.source.shadow,
+            "signal": raised.signal,
+            "signals": len(raised.item),
+            "duplicates": verdicts[DUPLICATE],
+            "false_alarms": verdicts[FALSE],
+            "false_alarm_rate": 1000 * verdicts[FALSE] / log.items if log.items else math.nan,
+            "changes": len(scored),
+            "detected": int((~missed).sum()),
+            "missed": int(missed.sum()),
+            "censored": int((~scored).sum()),
+            "miss_rate": _mean(missed),
+            "delay": _mean(delays[~missed]),
+            "restricted_delay": restricted,
+            # Signals at every item leave chance no delay, and are no better than chance.
+            "skill": 0.0 if blind == 0 else 1 - restricted / blind,
+            "late": verdicts[LATE],
+            "all_changed": int((raised.filter == EVERY_FILTER).sum()),
+            "miss_delay": _mean(limits),
+        }
+        rows.append(tuple(row[name] for name in SCORE_COLUMNS))
     return rows
 
 
@@ -191,7 +215,10 @@ def drop_unused_signals(scores: pd.DataFrame, monitor: list[str]) -> pd.DataFram
 
 
 def score(log: Log, horizon: int = HORIZON) -> pd.DataFrame:
-    """A row for each monitor and kind of signal. `false_alarm_rate` is for 1,000 items, `missed`
-    counts the false dismissals, and `delay` is the mean over the changes detected."""
+    """A row for each monitor and kind of signal. `false_alarm_rate` is for 1,000 items, and
+    `missed` counts the false dismissals. `delay` is the mean over the changes detected, so compare
+    monitors by `restricted_delay`, in which a miss counts as its duration plus the horizon
+    (`miss_delay`, on average). `skill` is the share of the restricted delay that the signals save
+    over the same signals at a random offset. `all_changed` counts those that name no filter."""
     scores = pd.DataFrame(score_rows(log, horizon), columns=SCORE_COLUMNS)
     return drop_unused_signals(scores, ["monitor"])

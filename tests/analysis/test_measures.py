@@ -51,7 +51,7 @@ def test_every_signal_and_change_of_a_small_log(tmp_path):
         (30, "changed", 0, "duplicate"),  # the horizon's last item
         (31, "changed", 0, "false"),
         (35, "changed", 1, "detection"),
-        (61, "changed", 2, "false"),  # too late, so the change at 50 is missed
+        (61, "changed", 2, "late"),  # so the change at 50 is missed
         (75, "all-changed", -1, "detection"),  # of those at 70 and 72
         (76, "changed", 1, "duplicate"),
         (90, "all-changed", -1, "false"),
@@ -68,7 +68,7 @@ def test_every_signal_and_change_of_a_small_log(tmp_path):
     assert list(outcomes["delay"].dropna()) == [0, 10, 5, 3]
 
     alarms, suspicions = detection.score(log, horizon=10).to_dict("records")
-    expected = {"signals": 10, "duplicates": 2, "false_alarms": 5, "false_alarm_rate": 50}
+    expected = {"signals": 10, "duplicates": 2, "false_alarms": 4, "false_alarm_rate": 40}
     expected |= {"changes": 6, "detected": 4, "missed": 1, "censored": 1, "delay": 4.5}
     assert {name: alarms[name] for name in expected} == expected
     assert alarms["miss_rate"] == pytest.approx(1 / 5)
@@ -103,6 +103,10 @@ def test_matching_agrees_with_the_rule_applied_pair_by_pair(seed):
         for s in answers:
             first = s == answers[0] or verdicts[s] == "detection"
             verdicts[s] = "detection" if first else "duplicate"
+    for begins, changed, delay in zip(changes["item"], changes["filter"], delays, strict=True):
+        named = [s for s in range(40) if filters[s] == changed and items[s] >= begins]
+        if math.isnan(delay) and named and verdicts[named[0]] == "false":
+            verdicts[named[0]] = "late"
     found = detection.match(items, filters, changes, 12)
     assert [detection.VERDICTS[v] for v in found.verdicts] == verdicts
     np.testing.assert_array_equal(found.delays, delays)

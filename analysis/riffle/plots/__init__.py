@@ -1,6 +1,7 @@
 """Figures for a paper. Each function returns a matplotlib Figure; `riffle.save` writes it."""
 
-from riffle.plots.of_batch import against_baseline, mean_cost_over_time, sweep, tradeoff
+from riffle.plots.of_batch import against_baseline, mean_cost_over_time, sweep
+from riffle.plots.of_monitors import tradeoff
 from riffle.plots.of_run import cost_over_time, estimates, metric, monitor_tests, order_map
 
 __all__ = [

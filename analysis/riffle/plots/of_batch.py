@@ -1,6 +1,5 @@
 """Figures that compare runs. Error bars are 95% intervals over seeds."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from riffle import axes, costs, stats
+from riffle.plots._facets import BARS, MOST_PANELS, by_setting
+from riffle.plots.of_monitors import tradeoff as tradeoff
 from riffle.plots.style import INK, SHADE, cost_label, legend, looks, panels, plain, styled
 from riffle.run_set import RunSet
-from riffle.tradeoff import CURVE
 
-MOST_PANELS = 6
 MOST_TICKS = 12
 TIME_BINS = 150
-BARS: dict[str, Any] = {"capsize": 2, "elinewidth": 0.7, "capthick": 0.7}
 
 
 def _oracles(table: pd.DataFrame, column: str = "strategy") -> set[str]:
@@ -36,15 +34,6 @@ def _measure_label(runs: RunSet, measure: str) -> str:
     if measure == "balanced":
         return f"{cost},\nduring and after the change"
     return f"{cost}, {measure} stage" if measure in costs.STAGES else measure.replace("_", " ")
-
-
-def _facets(table: pd.DataFrame, by: Sequence[str]) -> list[tuple[str, pd.DataFrame]]:
-    if not by:
-        return [("", table)]
-    return [
-        (plain(axes.describe(dict(zip(by, values, strict=True))), 56), part)  # type: ignore[arg-type]
-        for values, part in table.groupby(list(by), sort=False)
-    ]
 
 
 def moves_with(table: pd.DataFrame, axis: str, other: str) -> bool:
@@ -135,7 +124,7 @@ def sweep(runs: RunSet, axis: str, measure: str = "cost") -> Figure:
     if axis in runs.strategy_axes:
         values = [value for value in values if value != axes.UNSET]
 
-    facets = _facets(table, sweep_facets(runs, axis)[0])
+    facets = by_setting(table, sweep_facets(runs, axis)[0])
     figure, grid = panels(len(facets), 2.5 if len(facets) == 1 else 2.0, across=2)
     entries: dict[str, Any] = {}
     for panel, (title, part) in zip(grid, facets, strict=True):
@@ -170,7 +159,7 @@ def mean_cost_over_time(runs: RunSet) -> Figure:
     table = runs.summary()
     oracles = _oracles(table)
     look = looks(runs.strategies, oracles)
-    facets = _facets(table, runs.setting_axes)[:MOST_PANELS]
+    facets = by_setting(table, runs.setting_axes)[:MOST_PANELS]
     figure, grid = panels(len(facets), 2.5 if len(facets) == 1 else 1.8, across=2)
     entries: dict[str, Any] = {}
     for panel, (title, part) in zip(grid, facets, strict=True):
@@ -192,37 +181,5 @@ def mean_cost_over_time(runs: RunSet) -> Figure:
         panel.set_xlim(0, max(part["items"].max(), 1))
     figure.supxlabel("Item")
     figure.supylabel(_measure_label(runs, "cost"))
-    legend(figure, entries)
-    return figure
-
-
-@styled
-def tradeoff(curves: pd.DataFrame, settings: Sequence[str] = ()) -> Figure:
-    """Delay and misses against false alarms, from `Runs.tradeoff`, with a row of panels for each
-    of the first MOST_PANELS settings. The rate's scale is linear near 0, and then logarithmic."""
-    facets = _facets(curves, settings)[:MOST_PANELS]
-    figure, grid = panels(2 * len(facets), 2.2, across=2, sharex=True)
-    look = looks(curves[CURVE].itertuples(index=False, name=None))
-    entries: dict[str, Any] = {}
-    for row, (title, part) in enumerate(facets):
-        delay, misses = grid[2 * row : 2 * row + 2]
-        for curve, points in part.groupby(CURVE, sort=False):
-            family, plugin, signal = curve
-            name = plain(plugin if curves["family"].nunique() == 1 else f"{plugin} in {family}")
-            name += " (suspicions)" if signal == "suspicion" else ""
-            points = points.sort_values(["false_alarm_rate", "miss_rate"], ascending=[True, False])
-            for panel, measure in ((delay, "delay"), (misses, "miss_rate")):
-                margin = points[f"{measure}_high"] - points[measure]
-                rate = points["false_alarm_rate"]
-                drawn = panel.errorbar(rate, points[measure], margin, **BARS, **look[curve])
-                entries[name] = drawn.lines[0]
-        delay.set(title=title, ylabel="Mean delay (items)")
-        delay.set_ylim(bottom=0)
-        misses.set(ylabel="Changes missed", ylim=(-0.04, 1.04))
-        misses.yaxis.set_major_formatter(PercentFormatter(1))
-    grid[0].set_xscale("symlog", linthresh=1)
-    grid[0].set_xlim(-0.08, max(1, 1.5 * np.max(curves["false_alarm_rate"].to_numpy(), initial=0)))
-    grid[0].xaxis.set_major_formatter("{x:g}")
-    figure.supxlabel("False alarms per 1,000 items")
     legend(figure, entries)
     return figure

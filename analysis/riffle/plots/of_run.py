@@ -32,7 +32,12 @@ SHOWN_FILTERS = 6
 METRIC_ROWS = 1500
 METRIC_COLUMNS = 9
 BLUE, RED, GREEN = COLOURS[:3]
-VERDICT_LOOKS = (("detection", GREEN, 0.24), ("duplicate", GREY, 0.0), ("false", RED, -0.24))
+VERDICT_LOOKS = (
+    ("detection", GREEN, 0.3),
+    ("duplicate", GREY, 0.1),
+    ("false", RED, -0.3),
+    ("late", BLUE, -0.1),
+)
 
 
 def _item_axis(panel: Axes, log: Log) -> dict[str, Any]:
@@ -61,7 +66,7 @@ def cost_over_time(log: Log, horizon: int = detection.HORIZON) -> Figure:
         plain(f"{s.source.label} {s.signal}s", 30) + (" (shadow)" if s.source.shadow else "")
         for s in raised
     ]
-    heights = [2.0, 0.1 + 0.27 * len(lanes)] if lanes else [2.0]
+    heights = [2.0, 0.1 + 0.32 * len(lanes)] if lanes else [2.0]
     figure = Chart(figsize=(WIDTH, 0.6 + sum(heights)), layout="constrained")
     grid = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
 
