@@ -56,10 +56,16 @@ def _saved(owners: Array, gaps: Array, changed: Array, limits: Array) -> Array:
     return saved
 
 
+def clock_miss_rate(rate: Any, limit: Any) -> Array:
+    """The share of the changes that the clock of `clock_delay` misses."""
+    missed: Array = np.maximum(0, 1 - (limit + 1) * np.asarray(rate, float) / 1000)
+    return missed
+
+
 def clock_delay(rate: Any, limit: Any) -> Array:
     """The restricted delay of a clock that signals `all-changed` `rate` times in 1,000 items, as
     the mean over its phases."""
-    share = np.minimum(np.asarray(rate, float) / 1000, 1)
+    share, limit = np.minimum(np.asarray(rate, float) / 1000, 1), np.asarray(limit, float)
     with np.errstate(divide="ignore"):
         terms = np.minimum(1 / share, limit)
     delay: Array = limit - share * terms * (limit - (terms - 1) / 2)

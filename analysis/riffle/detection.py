@@ -20,6 +20,8 @@ from riffle.hdf5 import Array, Columns
 from riffle.log import Log, Plugin
 
 HORIZON = 400
+# A filter with fewer outcomes than this within a change's horizon was hardly observed.
+FEW_OUTCOMES = 10
 VERDICTS = ("detection", "duplicate", "false", "late")
 DETECTION, DUPLICATE, FALSE, LATE = range(4)
 EVERY_FILTER = chance.EVERY_FILTER
@@ -43,6 +45,8 @@ SCORE_COLUMNS = [
     "late",
     "all_changed",
     "miss_delay",
+    "hardly_observed",
+    "items",
 ]
 
 
@@ -164,6 +168,30 @@ def outcomes(log: Log, horizon: int = HORIZON) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["monitor", "signal", "item", "filter", "outcome", "delay"])
 
 
+def _observed_before(log: Log, items: Array, filters: Array) -> Array:
+    """Each filter's outcomes before its item, with the item's own window shared pro rata."""
+    counts, earlier = np.zeros(len(items)), np.zeros(len(log.filters))
+    rows = max(1, (1 << 20) // len(earlier))
+    for windows in log.chunks("windows", ["start", "stop", "observations"], rows):
+        start, stop, seen = windows["start"], windows["stop"], windows["observations"]
+        if len(stop) == 0:
+            break
+        totals = earlier + np.cumsum(seen, axis=0)
+        here = (items > start[0]) & (items <= stop[-1])
+        row, about = np.searchsorted(stop, items[here]), filters[here]
+        to_come = (stop[row] - items[here]) / (stop - start)[row]
+        counts[here], earlier = totals[row, about] - to_come * seen[row, about], totals[-1]
+        counts[items > stop[-1]] = earlier[filters[items > stop[-1]]]
+    return counts
+
+
+def _hardly_observed(log: Log, begins: Array, changed: Array, limits: Array) -> int:
+    if len(begins) == 0:
+        return 0
+    counts = _observed_before(log, np.append(begins, begins + limits + 1), np.tile(changed, 2))
+    return int((np.round(counts[len(begins) :] - counts[: len(begins)]) < FEW_OUTCOMES).sum())
+
+
 def _mean(values: Array) -> float:
     return float(values.mean()) if len(values) else math.nan
 
@@ -174,6 +202,7 @@ def score_rows(log: Log, horizon: int = HORIZON) -> list[tuple[Any, ...]]:
     scored = ~_censored(log, changes, horizon)
     changed = changes["filter"][scored]
     limits = changes["duration"][scored].astype(np.int64) + min(horizon, log.items)
+    unseen = _hardly_observed(log, changes["item"][scored], changed, limits) if matchings else 0
     rows = []
     for raised, found in matchings:
         verdicts = np.bincount(found.verdicts, minlength=len(VERDICTS)).tolist()
@@ -202,6 +231,8 @@ def score_rows(log: Log, horizon: int = HORIZON) -> list[tuple[Any, ...]]:
             "late": verdicts[LATE],
             "all_changed": int((raised.filter == EVERY_FILTER).sum()),
             "miss_delay": _mean(limits),
+            "hardly_observed": unseen,
+            "items": log.items,
         }
         rows.append(tuple(row[name] for name in SCORE_COLUMNS))
     return rows
@@ -219,6 +250,7 @@ def score(log: Log, horizon: int = HORIZON) -> pd.DataFrame:
     `missed` counts the false dismissals. `delay` is the mean over the changes detected, so compare
     monitors by `restricted_delay`, in which a miss counts as its duration plus the horizon
     (`miss_delay`, on average). `skill` is the share of the restricted delay that the signals save
-    over the same signals at a random offset. `all_changed` counts those that name no filter."""
+    over the same signals at a random offset. `all_changed` counts those that name no filter, and
+    `hardly_observed` the scored changes that gave fewer than FEW_OUTCOMES within the horizon."""
     scores = pd.DataFrame(score_rows(log, horizon), columns=SCORE_COLUMNS)
     return drop_unused_signals(scores, ["monitor"])

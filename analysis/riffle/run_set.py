@@ -8,11 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from riffle import axes, costs, detection, stats, tradeoff
+from riffle import axes, costs, detection, equal_rates, stats, tradeoff
 from riffle.detection import HORIZON
 from riffle.log import Log
 from riffle.sources import Problem
-from riffle.tradeoff import RATES
 
 GROUND_TRUTH = "gt"
 
@@ -172,11 +171,11 @@ class RunSet:
         return tradeoff.at_false_alarm_rate(curves, rate, self.setting_axes)
 
     def delays_at(
-        self, rates: float | Sequence[float] = RATES, horizon: int = HORIZON
+        self, rates: equal_rates.Rates = equal_rates.RATES, horizon: int = HORIZON
     ) -> pd.DataFrame:
         """The monitors ranked by restricted delay, at equal rates of false alarms for 1,000 items.
-        See tradeoff.delays_at."""
-        return tradeoff.delays_at(self.detection(horizon), self.setting_axes, rates)
+        See equal_rates.delays_at."""
+        return equal_rates.delays_at(self.detection(horizon), self.setting_axes, rates)
 
     def _grouping(self, by: Sequence[str] | None) -> list[str]:
         keys = self.setting_axes if by is None else [by] if isinstance(by, str) else list(by)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 import pytest
 import riffle
-from riffle import chance, detection
+from riffle import chance, detection, equal_rates
 from support.made_logs import make_log
+from support.threshold_sweeps import sweep
 
 
 def scored(tmp_path, changes, decisions, horizon=10, items=100):
@@ -57,27 +58,6 @@ def test_the_clocks_line_is_that_of_a_real_clock(period):
     assert chance.clock_delay(0, 400) == 400
 
 
-def sweep(folder, thresholds, quiet=True, family="mine", kind="changed", seeds=(1, 2)):
-    """Runs of 1,000 items in which filters 0 and 1 change at item 500. A threshold is its false
-    alarms in a run without a change, and its delays for the two filters."""
-    for z, (false_alarms, *delays) in enumerate(thresholds):
-        found = [(500 + delay, about) for about, delay in enumerate(delays) if delay is not None]
-        runs = [(1, seed, [(at + seed % 2, about) for at, about in found]) for seed in seeds]
-        runs += [(0, 99, [(item, 0) for item in range(false_alarms)])] * quiet
-        for changed, seed, alarms in runs:
-            monitors = f"strategy.monitors = [{{plugin = 'watch', z = {z}}}]"
-            make_log(
-                folder / f"{family}-{z}-{changed}-{seed}.h5",
-                [1] * 1000,
-                strategy=family,
-                seed=seed,
-                config=f"workload.changed = {changed}\n{monitors}",
-                changes=[(500, 0, 0), (500, 1, 0)] * changed,
-                decisions=[(at, kind, about if kind == "changed" else -1) for at, about in alarms],
-            )
-    return riffle.open_runs(folder)
-
-
 def test_delays_are_interpolated_and_never_extrapolated(tmp_path):
     runs = sweep(tmp_path, [(5, 20, 20), (1, 300, 300), (1, 100, 100)])
     found = runs.delays_at([0.5, 1, 2, 6])
@@ -105,3 +85,57 @@ def test_false_alarms_among_changes_give_no_rank(tmp_path):
 def test_runs_without_truth_have_no_delays(tmp_path):
     make_log(tmp_path / "a.h5")
     assert riffle.open_runs(tmp_path).delays_at().empty
+
+
+def test_a_single_threshold_is_met_at_its_own_rate(tmp_path):
+    sweep(tmp_path, [(3, 50, 50)], family="single")
+    runs = sweep(tmp_path, [(1, 90, 90), (5, 30, 30)], family="swept")
+    assert runs.delays_at().query("family == 'single'")["restricted_delay"].isna().all()
+    met = runs.delays_at(None).query("rate == 3")
+    assert list(met["family"]) == ["single", "swept"]
+    assert (list(met["restricted_delay"]), met["behind"].iloc[1]) == ([50.5, 60.5], 10)
+    seeds = equal_rates.by_seed(runs.detection(), runs.setting_axes, [0.1, 3])
+    assert list(seeds["restricted_delay"]) == [51, 50, 61, 60]
+
+
+def test_only_the_first_alarm_after_a_miss_is_late(tmp_path):
+    changes = [(10, 0, 0), (10, 1, 0), (10, 2, 0), (60, 2, 0)]
+    signals = [
+        (12, "changed", 1, "detection"),
+        (30, "all-changed", -1, "false"),  # names no filter
+        (31, "changed", 0, "late"),
+        (32, "changed", 0, "false"),
+        (33, "changed", 1, "false"),  # its change was found already
+        (61, "changed", 2, "detection"),  # of the second change, and so not late for the first
+        (80, "changed", 2, "false"),
+    ]
+    row = scored(tmp_path, changes, [signal[:3] for signal in signals])
+    found = detection.classify(riffle.open_log(tmp_path / "a.h5"), 10)
+    assert list(found["verdict"]) == [signal[3] for signal in signals]
+    assert (row["late"], row["false_alarms"], row["missed"], row["all_changed"]) == (1, 4, 2, 1)
+
+
+@pytest.mark.parametrize("log", ["full", "windows"])
+def test_hardly_observed_changes_are_those_with_few_evaluations(notebook, log):
+    workload = {"plugin": "synthetic", "items": 900, "timing": "synchronous", "changed": 0.5}
+    experiment = {"window": 50, "workload": workload, "strategy": {"monitors": ["cusum"]}}
+    made = riffle.run(experiment).table("evaluations").query("300 <= item <= 399")
+    run = riffle.run(experiment | {"log": log})
+    counts = [(made["filter"] == about).sum() for about in run.table("truth/changes")["filter"]]
+    few = sum(count < 10 for count in counts)
+    assert 0 < few < len(counts)
+    assert list(detection.score(run, horizon=99)["hardly_observed"]) == [few]
+
+
+def test_a_clock_has_no_skill_at_any_period(notebook):
+    periods = [10, 25, 50, 100, 200, 400]
+    clocks = [{"plugin": "periodic", "id": f"p{n}", "every": n, "shadow": True} for n in periods]
+    experiment = {
+        "log": "windows",
+        "workload": {"plugin": "synthetic", "queries": 2, "popularity": [1, 1]},
+        "strategy": {"updater": "frozen", "monitors": clocks},
+        "matrix": {"seed": list(range(1, 21))},
+    }
+    means = riffle.batch(experiment, "out", jobs=1).detection().groupby("monitor")
+    assert len(means) == len(periods) and (means["missed"].sum() == 0).all()
+    assert means["skill"].mean().abs().max() < 0.1

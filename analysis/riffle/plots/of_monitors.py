@@ -5,41 +5,99 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from riffle import axes, chance
+from riffle.errors import InputError
 from riffle.plots._facets import BARS, MOST_PANELS, by_setting
-from riffle.plots.style import legend, looks, panels, plain, styled
-from riffle.tradeoff import CURVE
+from riffle.plots.style import INK, legend, looks, panels, plain, styled
+from riffle.run_set import RunSet
+from riffle.tradeoff import CURVE, NO_QUIET_RUNS
+
+RATE = "false_alarm_rate"
+LINEAR_BELOW = 0.1
+LABELS = {
+    "restricted_delay": "Restricted delay (items)",
+    "delay": "Mean delay (items)",
+    "miss_rate": "Changes missed",
+}
+CLOCKS = {"restricted_delay": chance.clock_delay, "miss_rate": chance.clock_miss_rate}
+SCOPES = {"all filters": " (all-changed)", "both": " (also all-changed)"}
+
+
+def _checked(curves: Any, settings: Sequence[str]) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The table with plain types, whatever it was stored in; its settings; the measures to draw."""
+    if isinstance(curves, RunSet):
+        curves = curves.tradeoff()
+    if not isinstance(curves, pd.DataFrame):
+        raise InputError(
+            f"plots.tradeoff takes runs or runs.tradeoff(), not {type(curves).__name__}"
+        )
+    # A table that release 0.1 saved has only the mean delay.
+    measures = ["restricted_delay" if "restricted_delay" in curves else "delay", "miss_rate"]
+    numbers = [RATE, *measures, *(f"{measure}_high" for measure in measures)]
+    numbers += ["miss_delay"] * ("restricted_delay" in measures)
+    if lacking := [name for name in [*CURVE, *numbers] if name not in curves]:
+        raise InputError(f'the table has no column "{lacking[0]}"; pass that of runs.tradeoff()')
+    named = [settings] if isinstance(settings, str) else list(settings or ())
+    axes.require(named, list(curves.columns))
+    # Points of different settings lie on no one curve, so those that vary always get panels.
+    leading = curves.iloc[:, : list(curves.columns).index("family")]
+    named = named or [name for name, own in leading.items() if own.nunique(dropna=False) > 1]
+    table = curves.astype(object).mask(curves.isna(), axes.UNSET)
+    for name in numbers:
+        table[name] = pd.to_numeric(table[name], errors="coerce").astype(float)
+    return table, named, measures
+
+
+def _draw(panel: Axes, points: pd.DataFrame, measure: str, look: dict[str, Any]) -> Any:
+    points = points.sort_values([RATE, measure], ascending=[True, False])
+    margin = points[f"{measure}_high"] - points[measure]
+    drawn = panel.errorbar(points[RATE], points[measure], margin, **BARS, **look)
+    for bar in (*drawn.lines[1], *drawn.lines[2]):
+        bar.set_alpha(0.45)
+    return drawn.lines[0]
 
 
 @styled
-def tradeoff(curves: pd.DataFrame, settings: Sequence[str] = ()) -> Figure:
-    """Delay and misses against false alarms, from `Runs.tradeoff`, with a row of panels for each
-    of the first MOST_PANELS settings. The rate's scale is linear near 0, and then logarithmic."""
-    facets = by_setting(curves, settings)[:MOST_PANELS]
-    figure, grid = panels(2 * len(facets), 2.2, across=2, sharex=True)
-    look = looks(curves[CURVE].itertuples(index=False, name=None))
+def tradeoff(curves: pd.DataFrame | RunSet, settings: Sequence[str] = ()) -> Figure:
+    """Restricted delay and misses against false alarms, beside a blind clock's, from runs or their
+    `tradeoff()`. Each of the first MOST_PANELS settings has a row of panels. Monitors that signal
+    `all-changed` have hollow marks. The rate's scale is linear near 0, and then logarithmic."""
+    table, named, measures = _checked(curves, settings)
+    facets = by_setting(table, named)[:MOST_PANELS] or [("", table)]
+    figure, grid = panels(2 * len(facets), 2.3 if len(facets) == 1 else 1.8, 2, sharex=True)
+    look = looks(table[CURVE].itertuples(index=False, name=None))
+    widest = 1.5 * np.nanmax([2, *table[RATE]])
+    rates = np.append(0, np.geomspace(LINEAR_BELOW / 10, widest, 200))
     entries: dict[str, Any] = {}
+    clock = {}
     for row, (title, part) in enumerate(facets):
-        delay, misses = grid[2 * row : 2 * row + 2]
+        delay, misses = pair = grid[2 * row : 2 * row + 2]
         for curve, points in part.groupby(CURVE, sort=False):
             family, plugin, signal = curve
-            name = plain(plugin if curves["family"].nunique() == 1 else f"{plugin} in {family}")
-            name += " (suspicions)" if signal == "suspicion" else ""
-            points = points.sort_values(["false_alarm_rate", "miss_rate"], ascending=[True, False])
-            for panel, measure in ((delay, "delay"), (misses, "miss_rate")):
-                margin = points[f"{measure}_high"] - points[measure]
-                rate = points["false_alarm_rate"]
-                drawn = panel.errorbar(rate, points[measure], margin, **BARS, **look[curve])
-                entries[name] = drawn.lines[0]
-        delay.set(title=title, ylabel="Mean delay (items)")
+            general = SCOPES.get(points["scope"].iloc[0], "") if "scope" in points else ""
+            name = plain(plugin if table["family"].nunique() == 1 else f"{plugin} in {family}")
+            name += " (suspicions)" * (signal == "suspicion") + general
+            own = look[curve] | ({"markerfacecolor": "white"} if general else {})
+            for panel, measure in zip(pair, measures, strict=True):
+                entries[name] = _draw(panel, points, measure, own)
+        if "restricted_delay" in measures and len(part):
+            for panel, measure in zip(pair, measures, strict=True):
+                blind = CLOCKS[measure](rates, part["miss_delay"].mean())
+                (clock["blind clock"],) = panel.plot(rates, blind, "--", c=INK, lw=0.9, zorder=1.9)
+        delay.set(title=title, ylabel=LABELS[measures[0]])
         delay.set_ylim(bottom=0)
-        misses.set(ylabel="Changes missed", ylim=(-0.04, 1.04))
+        misses.set(ylabel=LABELS["miss_rate"], ylim=(-0.04, 1.04))
         misses.yaxis.set_major_formatter(PercentFormatter(1))
-    grid[0].set_xscale("symlog", linthresh=1)
-    grid[0].set_xlim(-0.08, max(1, 1.5 * np.max(curves["false_alarm_rate"].to_numpy(), initial=0)))
+    if table.empty:
+        grid[0].set_title("No run has both a monitor and a true change")
+    grid[0].set_xscale("symlog", linthresh=LINEAR_BELOW, linscale=0.4)
+    grid[0].set_xlim(-LINEAR_BELOW / 4, widest)
     grid[0].xaxis.set_major_formatter("{x:g}")
-    figure.supxlabel("False alarms per 1,000 items")
-    legend(figure, entries)
+    mixed = NO_QUIET_RUNS in list(table.get("false_alarms_from", []))
+    figure.supxlabel("False alarms per 1,000 items" + ", counted among changes" * mixed)
+    legend(figure, entries | clock)
     return figure
