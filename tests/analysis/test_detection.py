@@ -128,11 +128,12 @@ def test_hardly_observed_changes_are_those_with_few_evaluations(notebook, log):
 
 
 def test_a_clock_has_no_skill_at_any_period(notebook):
-    periods = [10, 25, 50, 100, 200, 400]
+    periods = [10, 25, 50, 100, 200, 300, 350, 400]
     clocks = [{"plugin": "periodic", "id": f"p{n}", "every": n, "shadow": True} for n in periods]
+    # The changes must span several periods, or the clock is in or out of step with them.
     experiment = {
         "log": "windows",
-        "workload": {"plugin": "synthetic", "queries": 2, "popularity": [1, 1]},
+        "workload": {"plugin": "synthetic", "items": 6000, "queries": 2, "popularity": [1, 1]},
         "strategy": {"updater": "frozen", "monitors": clocks},
         "matrix": {"seed": list(range(1, 21))},
     }

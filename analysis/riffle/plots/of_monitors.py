@@ -45,7 +45,7 @@ def _checked(curves: Any, settings: Sequence[str]) -> tuple[pd.DataFrame, list[s
     axes.require(named, list(curves.columns))
     # Points of different settings lie on no one curve, so those that vary always get panels.
     leading = curves.iloc[:, : list(curves.columns).index("family")]
-    named = named or [name for name, own in leading.items() if own.nunique(dropna=False) > 1]
+    named = named or list(leading.columns[leading.nunique(dropna=False) > 1])
     table = curves.astype(object).mask(curves.isna(), axes.UNSET)
     for name in numbers:
         table[name] = pd.to_numeric(table[name], errors="coerce").astype(float)
