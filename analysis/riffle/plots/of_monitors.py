@@ -88,12 +88,12 @@ def tradeoff(curves: pd.DataFrame | RunSet, settings: Sequence[str] = ()) -> Fig
             for panel, measure in zip(pair, measures, strict=True):
                 blind = CLOCKS[measure](rates, part["miss_delay"].mean())
                 (clock["blind clock"],) = panel.plot(rates, blind, "--", c=INK, lw=0.9, zorder=1.9)
+        if part["miss_rate"].isna().all():
+            misses.set_title("No change was scored")
         delay.set(title=title, ylabel=LABELS[measures[0]])
         delay.set_ylim(bottom=0)
         misses.set(ylabel=LABELS["miss_rate"], ylim=(-0.04, 1.04))
         misses.yaxis.set_major_formatter(PercentFormatter(1))
-    if table.empty:
-        grid[0].set_title("No run has both a monitor and a true change")
     grid[0].set_xscale("symlog", linthresh=LINEAR_BELOW, linscale=0.4)
     grid[0].set_xlim(-LINEAR_BELOW / 4, widest)
     grid[0].xaxis.set_major_formatter("{x:g}")

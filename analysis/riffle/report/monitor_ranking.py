@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from riffle import axes, chance, plots, stats
-from riffle.equal_rates import REACHED
 from riffle.export import MISSING
 from riffle.plots._facets import MOST_PANELS
 from riffle.report import cells
@@ -165,20 +164,22 @@ def _figure(curves: pd.DataFrame, runs: RunSet) -> Plot:
     return Plot("tradeoff", plots.tradeoff(curves, runs.setting_axes), caption)
 
 
-def blocks(runs: RunSet, horizon: int) -> Iterator[Block]:
-    curves = runs.tradeoff(horizon).dropna(subset="restricted_delay")
-    if curves.empty:
-        return
+def _comparison(curves: pd.DataFrame, runs: RunSet, horizon: int) -> Iterator[Block]:
     known = curves[curves["false_alarms_from"] != NO_QUIET_RUNS]
     if len(known) < len(curves):
         yield _what_to_add(curves, runs)
     if len(known):
-        found = runs.delays_at(None, horizon)
-        found = found[(found["status"] == REACHED) & found["rank"].notna()]
+        found = runs.delays_at(None, horizon).dropna(subset="rank")
         rivals = found.groupby([*runs.setting_axes, "signal", "rate"], sort=False)["rank"]
         ranked = found[rivals.transform("size") > 1]
         if len(ranked):
             yield from _ranking(ranked, runs)
         yield from _unranked(known, ranked, runs)
-    if len(known) or curves.duplicated([*runs.setting_axes, *CURVE]).any():
+
+
+def blocks(runs: RunSet, horizon: int) -> Iterator[Block]:
+    curves = runs.tradeoff(horizon)
+    yield from _comparison(curves.dropna(subset="restricted_delay"), runs, horizon)
+    swept = len(curves) and curves.duplicated([*runs.setting_axes, *CURVE]).any()
+    if swept or (curves["false_alarms_from"] != NO_QUIET_RUNS).any():
         yield _figure(curves, runs)
