@@ -53,6 +53,7 @@ OPTIONS = {
         train=100,
     ),
     "workload trace": trace,
+    "workload redraw": trace,
     "workload video": video,
     "filter colour": colour,
     "filter test": settings(test="value < 0.5"),

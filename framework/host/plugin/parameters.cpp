@@ -1,5 +1,7 @@
 #include "plugin/parameters.hpp"
 
+#include <fmt/ranges.h>
+
 #include <climits>
 #include <cmath>
 #include <riffle/duration.hpp>
@@ -64,6 +66,22 @@ std::optional<Node> fit(const riffle_param& param, Node node) {
   return node;
 }
 
+/// A list parameter named LIST[].KEY is written LIST = [{ KEY = ... }, ...], and gets that key's
+/// value from each table. Any other parameter has no key.
+struct Spelling {
+  explicit Spelling(const riffle_param& param) : name(param.name) {
+    const std::size_t mark = name.find("[].");
+    if (mark == std::string::npos || !has(param, RIFFLE_PARAM_LIST) ||
+        has(param, RIFFLE_PARAM_PATH))
+      return;
+    key = name.substr(mark + 3);
+    name.resize(mark);
+  }
+
+  std::string name;
+  std::string key;
+};
+
 void resolve_paths(Node& node) {
   if (node.is(Kind::Text)) {
     node.text = resolve_path(node.text, node.where);
@@ -103,6 +121,34 @@ std::string describe_bounds(const riffle_param& param) {
   return text;
 }
 
+/// Checks one key in each table of a list. One table is a list of one.
+void fit_key(const LoadedPlugin& plugin, const riffle_param& param, Node& list) {
+  const Spelling own(param);
+  std::vector<std::string> keys;
+  for (const riffle_param& other : plugin.params) {
+    if (const Spelling spelling(other); spelling.name == own.name) keys.push_back(spelling.key);
+  }
+  if (!list.is(Kind::List)) {
+    const Node only = list;
+    list.children = {only};
+    list.kind = Kind::List;
+  }
+  for (Node& table : list.children) {
+    const std::string owner = fmt::format("each \"{}\" of {}", own.name, plugin.title());
+    if (table.is(Kind::Table)) table.allow_only(keys, owner);
+    Node* value = table.find(own.key);
+    if (value == nullptr) {
+      throw InputError(table.where, fmt::format("{} must be a table with \"{}\", not {}", owner,
+                                                fmt::join(keys, "\", \""), table.to_inline()));
+    }
+    if (!fit_element(param, *value)) {
+      throw InputError(value->where,
+                       fmt::format("{}: \"{}\" in \"{}\" must be {}, not {}", plugin.title(),
+                                   own.key, own.name, describe_values(param), value->to_inline()));
+    }
+  }
+}
+
 }  // namespace
 
 std::string describe_values(const riffle_param& param) {
@@ -115,7 +161,8 @@ std::string describe_values(const riffle_param& param) {
     element = fmt::format("{} \"{}\"", i == 0 ? "one of" : element + ",", param.choices[i]);
   }
   if (has(param, RIFFLE_PARAM_RANGE)) return "a range [low, high], each " + element;
-  return has(param, RIFFLE_PARAM_LIST) ? "a list, each " + element : element;
+  const bool list = has(param, RIFFLE_PARAM_LIST) && Spelling(param).key.empty();
+  return list ? "a list, each " + element : element;
 }
 
 Node to_node(const riffle_value& value) {
@@ -134,7 +181,10 @@ Node to_node(const riffle_value& value) {
 Node resolve_arguments(const LoadedPlugin& plugin, const Node& given) {
   std::vector<std::string> names;
   names.reserve(plugin.params.size());
-  for (const riffle_param& param : plugin.params) names.emplace_back(param.name);
+  for (const riffle_param& param : plugin.params) {
+    const Spelling spelling(param);
+    if (std::ranges::count(names, spelling.name) == 0) names.push_back(spelling.name);
+  }
   for (const Node& argument : given.children) {
     if (std::ranges::count(names, argument.key) > 0) continue;
     throw InputError(argument.where,
@@ -145,10 +195,17 @@ Node resolve_arguments(const LoadedPlugin& plugin, const Node& given) {
   Node resolved;
   resolved.where = given.where;
   for (const riffle_param& param : plugin.params) {
-    const Node* argument = given.find(param.name);
+    const Spelling spelling(param);
+    const Node* argument = given.find(spelling.name);
     if (argument == nullptr && has(param, RIFFLE_PARAM_REQUIRED)) {
       throw InputError(given.where, fmt::format("{} needs the parameter \"{}\": {}", plugin.title(),
-                                                param.name, param.help));
+                                                spelling.name, param.help));
+    }
+    if (!spelling.key.empty()) {
+      if (resolved.find(spelling.name) == nullptr)
+        resolved.set(spelling.name, argument != nullptr ? *argument : Node::of(Kind::List));
+      fit_key(plugin, param, *resolved.find(spelling.name));
+      continue;
     }
     if (argument == nullptr && param.default_value.type == RIFFLE_MISSING) continue;
     Node value = argument != nullptr ? *argument : to_node(param.default_value);
@@ -184,8 +241,15 @@ std::optional<std::string> PluginUse::piped_input() const {
 
 ArgumentValues::ArgumentValues(const PluginUse& use) {
   for (const riffle_param& param : use.plugin->params) {
-    const Node* argument = use.arguments.find(param.name);
-    values_.push_back(argument != nullptr ? view(*argument) : riffle_value{});
+    const Spelling spelling(param);
+    const Node* argument = use.arguments.find(spelling.name);
+    if (spelling.key.empty() || argument == nullptr) {
+      values_.push_back(argument != nullptr ? view(*argument) : riffle_value{});
+      continue;
+    }
+    std::vector<riffle_value>& column = lists_.emplace_back();
+    for (const Node& table : argument->children) column.push_back(view(*table.find(spelling.key)));
+    values_.push_back({RIFFLE_LIST, 0, 0, column.data(), std::ssize(column)});
   }
 }
 
