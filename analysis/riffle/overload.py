@@ -1,108 +1,30 @@
 """Recall and punctuality under [overload]. A run cannot know what it shed, so recall is worked out
 here: from the workload's ground truth, a trace, or a run that answered everything."""
 
-import tomllib
 from collections.abc import Sequence
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from riffle import hdf5
-from riffle.errors import InputError
 from riffle.hdf5 import Array
-from riffle.log import Log, StrPath
+from riffle.log import Log
+from riffle.positives import Truth as Truth
+from riffle.positives import (
+    answered_everything,
+    has_own_truth,
+    log_difference,
+    origin_of,
+    warning_if_unfit,
+)
+from riffle.positives import positives as positives
 from riffle.run_set import RunSet
 
 MEASURES = ("recall", "recall_on_time", "on_time", "used", "overload", "covered", "interval")
 
-Truth = Log | StrPath
-
 
 def is_overloaded(log: Log) -> bool:
     return "overload" in log.config
-
-
-def _matched(log: Log) -> Array:
-    matched = np.zeros(log.items, bool)
-    matched[log.arrays("matches", ["item"])["item"]] = True
-    return matched
-
-
-def _answered_everything(log: Log) -> bool:
-    return log.has("items") and not log.arrays("items", ["status"])["status"].any()
-
-
-def _is_trace(path: Path) -> bool:
-    try:
-        with hdf5.open_file(path) as file:
-            return hdf5.text(file.attrs.get("format", "")) == "riffle-trace"
-    except hdf5.READ_ERRORS:
-        return False
-
-
-def _from_trace(path: Path, log: Log) -> Array | None:
-    """The log's own queries on the recorded outcomes; None if they test anything else."""
-    with hdf5.open_file(path) as file:
-        items = int(file.attrs["committed_items"])
-        recorded = {hdf5.text(name): place for place, name in enumerate(file["filters/name"][:])}
-        passed = file["filter_outcomes/outcome"][:items] == 1
-        applies = file["applicable/applies"][:items] != 0 if "applicable" in file else None
-        made_by = tomllib.loads(hdf5.text(file.attrs["config"]))
-    if log.config["workload"]["plugin"] != "trace" and _stream(made_by) != _stream(log.config):
-        raise InputError(f"{path} and {log.path} differ in seed or workload; record this one")
-    edges = log.table("edges")
-    if not {log.filters[place] for place in edges["filter"]} <= set(recorded):
-        return None
-    positive = np.zeros(items, bool)
-    for query, members in edges.groupby("query")["filter"]:
-        matches = passed[:, [recorded[log.filters[place]] for place in members]].all(axis=1)
-        positive |= matches if applies is None else matches & applies[:, query]
-    return positive
-
-
-def _stream(config: dict[str, object]) -> object:
-    return config["seed"], config["workload"]
-
-
-def _problem(log: Log) -> object:
-    """Runs that agree in this have the same answers."""
-    return _stream(log.config), *(log.config.get(key) for key in ("features", "filters", "queries"))
-
-
-def _has_own_truth(log: Log) -> bool:
-    """Ground truth is about the workload's own query."""
-    return log.has("truth/windows") and "queries" not in log.config
-
-
-def positives(log: Log, truth: Truth | None = None) -> Array | None:
-    """For each item, shed or not, whether it matches any query; None if nothing tells.
-
-    `truth` is a trace, or a full log of the same experiment in which nothing was shed. Without it
-    the workload's ground truth serves, or the trace that the run replayed.
-    """
-    if truth is None:
-        if _has_own_truth(log) and log.has("truth/documents"):
-            return log.arrays("truth/documents", ["positive"])["positive"][: log.items].astype(bool)
-        workload = log.config["workload"]
-        if workload["plugin"] == "trace" and _is_trace(Path(workload["path"])):
-            return _from_trace(Path(workload["path"]), log)
-        return _matched(log) if _answered_everything(log) else None
-    if not isinstance(truth, Log) and _is_trace(Path(truth)):
-        found = _from_trace(Path(truth), log)
-        if found is None:
-            raise InputError(f"{truth} lacks a filter of {log.path}; record the same experiment")
-    else:
-        full = truth if isinstance(truth, Log) else Log(truth)
-        if not _answered_everything(full) or _problem(full) != _problem(log):
-            raise InputError(
-                f"{full.path} cannot be the truth for {log.path}; run the same experiment and seed "
-                'with log = "full" and overload.deadline = inf'
-            )
-        found = _matched(full)
-    if len(found) < log.items:
-        raise InputError(f"the truth has {len(found)} items, and {log.path} {log.items}; finish it")
-    return found
 
 
 def _true_counts(log: Log, table: pd.DataFrame, truth: Truth | None) -> Array:
@@ -110,7 +32,7 @@ def _true_counts(log: Log, table: pd.DataFrame, truth: Truth | None) -> Array:
         before = np.concatenate([[0], np.cumsum(positive)])
         return np.asarray(before[table["stop"]] - before[table["start"]], float)
     counts = table["positives"].where(table["shed"] == 0).to_numpy(float, copy=True)
-    if _has_own_truth(log):
+    if has_own_truth(log):
         drawn = log.table("truth/windows", ["item", "size", "positives"]).to_numpy()
         known = {(start, start + size): count for start, size, count in drawn}
         spans = zip(table["start"], table["stop"], counts, strict=True)
@@ -153,15 +75,22 @@ def _overload_rates(log: Log, table: pd.DataFrame) -> pd.Series:
 
 def all_windows(runs: RunSet, truth: Truth | None = None) -> pd.DataFrame:
     """`windows` of every run under [overload]. A run that shed nothing serves as the truth for the
-    others of its experiment and seed."""
-    full = [log for log in runs if truth is None and _answered_everything(log)]
+    others that had its items, filters and queries."""
+    full = [log for log in runs if truth is None and answered_everything(log)]
+    origin = cache(origin_of)
+
+    def with_best_truth(log: Log) -> pd.DataFrame:
+        for twin in [] if log in full else full:
+            if twin.items >= log.items and not log_difference(origin(twin), origin(log)):
+                with warning_if_unfit():
+                    return windows(log, twin)
+        return windows(log, truth)
 
     def read(log: Log) -> pd.DataFrame:
         if not is_overloaded(log):
             return pd.DataFrame()
-        twins = (own for own in full if _problem(own) == _problem(log) and own.items >= log.items)
         with log.kept_open():
-            table = windows(log, next(twins, truth))
+            table = with_best_truth(log)
         return table.rename_axis("window").reset_index().assign(path=str(log.path))
 
     return runs.collect(read)

@@ -1,6 +1,7 @@
 """Recall against overload, and time against the deadline."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from riffle import overload
 from riffle.log import Log
 from riffle.plots import of_overload
+from riffle.positives import UnfitTruthWarning
 from riffle.report import cells
 from riffle.report.blocks import Block, Caution, Options, Plot, Table
 from riffle.run_set import RunSet
@@ -15,6 +17,7 @@ from riffle.run_set import RunSet
 TITLE = "Overload"
 ORDER = 5
 MOST_DRAWN = 2000
+MOST_REFUSALS = 3
 # The axes that set the overload rate, which the figures have on their own axis.
 RATE_AXES = {"workload.rates", "overload.rates"}
 COLUMNS = {
@@ -40,6 +43,17 @@ def _measures(table: pd.DataFrame, by: list[str]) -> tuple[pd.DataFrame, dict[st
     }
 
 
+def _with_refusals(read: Callable[[], pd.DataFrame]) -> tuple[pd.DataFrame, list[Caution]]:
+    """The windows, and what to say of any truth that was refused for them."""
+    with warnings.catch_warnings(record=True, action="ignore") as raised:
+        warnings.simplefilter("always", UnfitTruthWarning)
+        windows = read()
+    causes = [f"{warning.message}." for warning in raised or []]
+    if len(causes) > MOST_REFUSALS:
+        causes[MOST_REFUSALS:] = [f"A truth was refused {len(causes)} times in all."]
+    return windows, [Caution(cause) for cause in causes]
+
+
 def _time_plot(windows: pd.DataFrame, by: list[str]) -> Iterator[Block]:
     timed = windows[np.isfinite(windows["deadline"])]
     if not timed.empty:
@@ -50,7 +64,7 @@ def _time_plot(windows: pd.DataFrame, by: list[str]) -> Iterator[Block]:
 def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if not any(map(overload.is_overloaded, runs)):
         return
-    windows = overload.all_windows(runs)
+    windows, refusals = _with_refusals(lambda: overload.all_windows(runs))
     if windows.empty:
         return
     yield Caution(
@@ -58,6 +72,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     )
     if cold := sum(map(overload.stayed_cold, runs)):
         yield Caution(f"{cells.counted(cold, 'run')} {COLD}")
+    yield from refusals
     if windows["true_positives"].isna().any():
         yield Caution(NO_TRUTH)
 
@@ -79,7 +94,8 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
 def of_run(log: Log, options: Options) -> Iterator[Block]:
     if not overload.is_overloaded(log):
         return
-    windows = overload.windows(log).rename_axis("window").reset_index()
+    windows, refusals = _with_refusals(lambda: overload.windows(log))
+    windows = windows.rename_axis("window").reset_index()
     if windows.empty:
         return
     windows = windows.assign(strategy=log.strategy, seed=log.seed, path=str(log.path))
@@ -88,6 +104,7 @@ def of_run(log: Log, options: Options) -> Iterator[Block]:
     data, shown = _measures(overload.summarise(windows, ["strategy", "seed"]), ["strategy"])
     counts = {"Windows": [len(windows)], "Items shed": [windows["shed"].sum()]}
     yield Table("overload", pd.DataFrame(counts | shown), "Means over the windows.", data)
+    yield from refusals
     if windows["true_positives"].isna().any():
         yield Caution("This log alone cannot tell its recall. " + NO_TRUTH)
     if windows[["recall", "recall_low"]].notna().to_numpy().any():
