@@ -45,7 +45,7 @@ class Test : public Filter {
     if (test_.kind == Kind::Matches) pattern_.emplace(test_.text);
     rounded_ = static_cast<double>(test_.number);
     time_of_day_ = tabular::parse_time(test_.text);
-    if (const auto length = parse_duration(test_.text))
+    if (const auto length = parse_signed_duration(test_.text))
       duration_ = ExactTime::of_ticks(length->count(), ExactTime::kNanosASecond);
     is_version_ = RE2::FullMatch(test_.text, R"(\d\d\.\d\d\.\d\d)");
     field_ = context.field(test_.field);

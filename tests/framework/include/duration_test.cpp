@@ -8,6 +8,8 @@ namespace {
 using namespace std::chrono_literals;
 
 TEST(Duration, EachUnitHasItsLength) {
+  EXPECT_EQ(parse_duration("7ns"), 7ns);
+  EXPECT_EQ(parse_duration("40us"), 40us);
   EXPECT_EQ(parse_duration("250ms"), 250ms);
   EXPECT_EQ(parse_duration("90s"), 90s);
   EXPECT_EQ(parse_duration("15m"), 900s);
@@ -41,6 +43,13 @@ TEST(Duration, ExtremesStayPositiveAndInRange) {
   EXPECT_EQ(parse_duration("106751d"), 106'751 * 24h);
   EXPECT_EQ(parse_duration("106752d"), std::chrono::nanoseconds::max());
   EXPECT_EQ(parse_duration("1e300d"), std::chrono::nanoseconds::max());
+}
+
+TEST(Duration, ADifferenceMayBeZeroOrLess) {
+  EXPECT_EQ(parse_signed_duration("0s"), 0s);
+  EXPECT_EQ(parse_signed_duration("-1.5min"), -90s);
+  for (const char* text : {"s", "-s", "--1s", "+-0s", "0"})
+    EXPECT_EQ(parse_signed_duration(text), std::nullopt) << text;
 }
 
 TEST(Duration, AnythingElseIsRefused) {

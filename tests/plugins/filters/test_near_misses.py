@@ -29,8 +29,19 @@ def parquet(**columns):
         (parquet(x=np.array([100.0625], np.float16)), "x > 100.061", {}, "T"),
         (parquet(x=[timedelta(milliseconds=400)]), "x > 90", {}, "E"),
         (parquet(x=[timedelta(milliseconds=400)]), "x > 0", {}, "T"),
+        (parquet(x=pa.array([-6, -5, 0], pa.duration("us"))), "x >= '-5us'", {}, "FTT"),
+        (parquet(x=pa.array([-1, 0, 1], pa.duration("ns"))), "x > '0s'", {}, "FFT"),
     ],
-    ids=["date in doubt", "unknown date", "verbatim", "float16", "duration", "duration and zero"],
+    ids=[
+        "date in doubt",
+        "unknown date",
+        "verbatim",
+        "float16",
+        "duration",
+        "duration and zero",
+        "below zero",
+        "zero seconds",
+    ],
 )
 def test_a_comparison_is_right_or_an_error(cli, tmp_path, content, test, parameters, expected):
     assert run_table(cli, tmp_path, content, {"q": test}, **parameters)[0]["q"] == expected
