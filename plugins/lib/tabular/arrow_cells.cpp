@@ -5,6 +5,7 @@
 #include <arrow/scalar.h>
 #include <arrow/util/float16.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <utility>
@@ -89,6 +90,38 @@ Value::Type value_type(const arrow::DataType& type) {
   const bool bytes = type.id() == Type::BINARY || type.id() == Type::LARGE_BINARY ||
                      type.id() == Type::BINARY_VIEW || type.id() == Type::FIXED_SIZE_BINARY;
   return bytes ? Value::Type::Bytes : Value::Type::Text;
+}
+
+bool add_plain_cells(const arrow::Array& array, ColumnBuilder& cells,
+                     std::span<std::size_t> lengths) {
+  const auto add_each = [&]<class Array>(const Array& typed) {
+    constexpr bool kReals = std::is_same_v<Array, arrow::DoubleArray>;
+    if constexpr (kReals) {
+      const std::span reals(typed.raw_values(), typed.length());
+      if (std::ranges::any_of(reals, [](double real) { return std::isnan(real); })) return false;
+    }
+    for (std::int64_t row = 0; row < typed.length(); ++row) {
+      if (typed.IsNull(row)) {
+        cells.add_missing();
+      } else if constexpr (kReals) {
+        cells.add_real(typed.Value(row));
+      } else if constexpr (arrow::is_integer_type<typename Array::TypeClass>::value) {
+        cells.add_integer(typed.Value(row));
+      } else {
+        cells.add_text(typed.GetView(row));
+        lengths[row] += typed.value_length(row);
+      }
+    }
+    return true;
+  };
+  switch (array.type_id()) {
+    case Type::INT32: return add_each(static_cast<const arrow::Int32Array&>(array));
+    case Type::INT64: return add_each(static_cast<const arrow::Int64Array&>(array));
+    case Type::DOUBLE: return add_each(static_cast<const arrow::DoubleArray&>(array));
+    case Type::STRING: return add_each(static_cast<const arrow::StringArray&>(array));
+    case Type::LARGE_STRING: return add_each(static_cast<const arrow::LargeStringArray&>(array));
+    default: return false;
+  }
 }
 
 Value ArrowCell::value_at(const arrow::Array& array, std::int64_t row) {

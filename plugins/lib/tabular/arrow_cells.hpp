@@ -3,13 +3,20 @@
 
 #include <arrow/type_fwd.h>
 
+#include <riffle/batch.hpp>
 #include <riffle/exact_value.hpp>
+#include <span>
 #include <string>
 
 namespace riffle::tabular {
 
 /// Integer, Real or Bytes where those hold every cell of the type, and otherwise Text.
 Value::Type value_type(const arrow::DataType& type);
+
+/// A short cut for the commonest arrays, whose cells have no exact form (a NaN has one); false for
+/// any other. It adds the length of each text to its row's.
+bool add_plain_cells(const arrow::Array& array, ColumnBuilder& cells,
+                     std::span<std::size_t> lengths);
 
 /// Reads one cell at a time. What it returns is valid until the next, and while the array lives.
 class ArrowCell {

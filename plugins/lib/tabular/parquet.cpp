@@ -59,7 +59,7 @@ std::int64_t longest_in_dictionary(parquet::RowGroupReader& group, int column) {
   return longest;
 }
 
-class ParquetReader : public Reader {
+class ParquetReader final : public Reader {
  public:
   ParquetReader(const Source& source, ByteInput& bytes)
       : source_(source), input_(checked(seekable(source, bytes))) {
@@ -94,13 +94,37 @@ class ParquetReader : public Reader {
   }
 
   Value cell(int column) override {
-    const Value value = cells_[column].read(*rows_.arrays[column], rows_.row,
-                                            nanos_.file ? int96_nanos(column) : 0);
+    const Value value = read(column, rows_.row);
     row_bytes_ += value.text().size();
     if (row_bytes_ > kMaxRowBytes) refuse_long_row(rows_read_);
     return value;
   }
   ExactValue exact(int column) const override { return cells_[column].exact(); }
+
+  /// All that Arrow decoded at once, a column at a time.
+  Read add_to(Rows& rows, Deadline deadline) override {
+    if (next(deadline) == Read::End) return Read::End;
+    // The cursor in the INT96 columns has batches of its own, so it keeps step row by row.
+    std::vector<std::size_t> lengths(nanos_.file ? 1 : rows_.batch_rows);
+    for (int column = 0; column < std::ssize(columns_); ++column) {
+      ColumnBuilder& cells = rows.columns[column];
+      if (!nanos_.file && add_plain_cells(*rows_.arrays[column], cells, lengths)) continue;
+      for (std::int64_t i = 0; i < std::ssize(lengths); ++i) {
+        const Value value = read(column, rows_.row + i);
+        cells.add_value(value, exact(column));
+        lengths[i] += value.text().size();
+        rows.bytes += exact(column).packed().size();
+      }
+    }
+    for (std::int64_t i = 0; i < std::ssize(lengths); ++i, ++rows.count) {
+      if (lengths[i] > kMaxRowBytes) refuse_long_row(rows_read_ + i);
+      rows.bytes += lengths[i] + columns_.size() * sizeof(std::int64_t);
+    }
+    rows_.row += std::ssize(lengths) - 1;
+    rows_read_ += std::ssize(lengths) - 1;
+    return Read::Ready;
+  }
+
   // Any other type that is spelled as a text has an exact form.
   bool holds_only_text(int column) const override {
     return columns_[column].type == Value::Type::Text;
@@ -168,6 +192,10 @@ class ParquetReader : public Reader {
     std::vector<int> groups(metadata_->num_row_groups());
     std::iota(groups.begin(), groups.end(), 0);
     nanos_.batches = checked(nanos_.file->GetRecordBatchReader(groups, leaves));
+  }
+
+  Value read(int column, std::int64_t row) {
+    return cells_[column].read(*rows_.arrays[column], row, int96_nanos(column));
   }
 
   std::int64_t int96_nanos(int column) const {

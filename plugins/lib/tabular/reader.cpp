@@ -35,7 +35,7 @@ std::unique_ptr<Records> open_records(const Source& source, std::unique_ptr<Byte
   return json ? json_records(source, std::move(input)) : csv_records(source, std::move(input));
 }
 
-class TextReader : public Reader {
+class TextReader final : public Reader {
  public:
   TextReader(const Source& source, std::unique_ptr<ByteInput> bytes)
       : source_(source),
@@ -107,6 +107,19 @@ class TextReader : public Reader {
     return value;
   }
   ExactValue exact(int column) const override { return cleaner_.exact(column); }
+
+  Read add_to(Rows& rows, Deadline deadline) override {
+    if (const Read status = next(deadline); status != Read::Ready) return status;
+    for (const int column : selected_) {
+      const Value value = cell(column);
+      const ExactValue written = exact(column);
+      rows.columns[column].add_value(value, written);
+      rows.bytes += sizeof(std::int64_t) + value.text().size() + written.packed().size();
+    }
+    ++rows.count;
+    return Read::Ready;
+  }
+
   bool holds_only_text(int column) const override { return cleaner_.holds_only_text(column); }
   std::int64_t line() const override { return row_.line; }
 

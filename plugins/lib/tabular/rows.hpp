@@ -3,10 +3,18 @@
 
 #include <optional>
 #include <riffle/batch.hpp>
+#include <vector>
 
 #include "source.hpp"
 
 namespace riffle::tabular {
+
+/// Rows on their way into a batch.
+struct Rows {
+  std::vector<ColumnBuilder> columns;  ///< after a refusal, these may hold more than `count`
+  std::int64_t count = 0;
+  std::size_t bytes = 0;
+};
 
 class Reader {
  public:
@@ -25,6 +33,8 @@ class Reader {
   virtual Value cell(int column) = 0;
   /// The exact form of what cell() last gave for this column, if it has one.
   virtual ExactValue exact(int column) const = 0;
+  /// In place of next() and cell(): adds one whole row or more. Those before a bad one are kept.
+  virtual Read add_to(Rows& rows, Deadline deadline) = 0;
   /// Whether the column's cells are texts even where they look like dates.
   virtual bool holds_only_text(int column) const = 0;
   /// Where the current row starts. In Parquet, the row's number.

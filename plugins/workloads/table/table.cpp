@@ -30,33 +30,22 @@ class TableWorkload : public Workload {
 
   Batch next(Context& /*context*/) override {
     if (refusal_) std::rethrow_exception(refusal_);
-    std::vector<ColumnBuilder> columns;
-    for (const Column& column : reader_->columns()) columns.emplace_back(column.type);
-    const int width = static_cast<int>(columns.size());
-    std::vector<Value> row(width);
-    std::int64_t rows = 0;
+    tabular::Rows rows;
+    for (const Column& column : reader_->columns()) rows.columns.emplace_back(column.type);
     Read status = Read::Ready;
     try {
-      for (std::size_t bytes = 0; rows < kBatchRows && bytes < kBatchBytes; ++rows) {
-        // Rows in hand are answered at once, rather than kept until a pipe has more.
-        status = reader_->next(rows == 0 ? tabular::soon() : tabular::kNoWait);
-        if (status != Read::Ready) break;
-        for (int i = 0; i < width; ++i) row[i] = reader_->cell(i);
-        for (int i = 0; i < width; ++i) {
-          const ExactValue exact = reader_->exact(i);
-          columns[i].add_value(row[i], exact);
-          bytes += sizeof(std::int64_t) + row[i].text().size() + exact.packed().size();
-        }
-      }
+      // Rows in hand are answered at once, rather than kept until a pipe has more.
+      while (status == Read::Ready && rows.count < kBatchRows && rows.bytes < kBatchBytes)
+        status = reader_->add_to(rows, rows.count == 0 ? tabular::soon() : tabular::kNoWait);
     } catch (const BadInput&) {
-      if (rows == 0) throw;
+      if (rows.count == 0) throw;
       refusal_ = std::current_exception();  // the rows before the bad one still get their answers
     }
-    if (rows == 0) return status == Read::End ? Batch::end() : Batch::not_yet();
-    Batch batch(rows);
-    for (int i = 0; i < width; ++i) {
-      if (reader_->holds_only_text(i)) columns[i].mark_only_text();
-      batch.add_column(std::move(columns[i]));
+    if (rows.count == 0) return status == Read::End ? Batch::end() : Batch::not_yet();
+    Batch batch(rows.count);
+    for (int i = 0; i < std::ssize(rows.columns); ++i) {
+      if (reader_->holds_only_text(i)) rows.columns[i].mark_only_text();
+      batch.add_column(std::move(rows.columns[i]));
     }
     return batch;
   }

@@ -2,12 +2,14 @@
 
 import bz2
 import gzip
+import io
 import json
 import select
 import subprocess
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support.tabular import experiment, run_table
 
@@ -278,6 +280,16 @@ def test_rows_before_a_late_bad_row_keep_their_answers(table):
     answers, message = table("a,b\n" + "1,2\n" * 2000 + "1\n", {"q": "a == 1"}, status=2)
     assert answers["q"] == "T" * 2000
     assert ":2002: " in message
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.string_view()], ids=str)
+def test_rows_before_a_long_row_of_parquet_keep_their_answers(table, kind):
+    notes = pa.array(["x" * (17 << 20 if row == 2500 else 1) for row in range(3000)], kind)
+    rows, file = pa.table({"a": [row % 3 for row in range(3000)], "b": notes}), io.BytesIO()
+    pq.write_table(rows, file, row_group_size=700, use_dictionary=False)
+    answers, message = table(file.getvalue(), {"q": "a == 1"}, status=2)
+    assert answers["q"] == ("FTF" * 1000)[:2500]
+    assert ":2501: a row is longer than the limit of 16 MiB" in message
 
 
 @pytest.mark.parametrize(
