@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from pandas.api.types import is_list_like
 
 from riffle import axes, chance
 from riffle.errors import InputError
@@ -27,7 +28,7 @@ CLOCKS = {"restricted_delay": chance.clock_delay, "miss_rate": chance.clock_miss
 SCOPES = {"all filters": " (all-changed)", "both": " (also all-changed)"}
 
 
-def _checked(curves: Any, settings: Sequence[str]) -> tuple[pd.DataFrame, list[str], list[str]]:
+def _checked(curves: Any, settings: Any) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The table with plain types, whatever it was stored in; its settings; the measures to draw."""
     if isinstance(curves, RunSet):
         curves = curves.tradeoff()
@@ -35,26 +36,29 @@ def _checked(curves: Any, settings: Sequence[str]) -> tuple[pd.DataFrame, list[s
         raise InputError(
             f"plots.tradeoff takes runs or runs.tradeoff(), not {type(curves).__name__}"
         )
+    curves = curves.loc[:, ~curves.columns.duplicated()].rename(columns=str).reset_index(drop=True)
     # A table that release 0.1 saved has only the mean delay.
     measures = ["restricted_delay" if "restricted_delay" in curves else "delay", "miss_rate"]
     numbers = [RATE, *measures, *(f"{measure}_high" for measure in measures)]
     numbers += ["miss_delay"] * ("restricted_delay" in measures)
     if lacking := [name for name in [*CURVE, *numbers] if name not in curves]:
         raise InputError(f'the table has no column "{lacking[0]}"; pass that of runs.tradeoff()')
-    named = [settings] if isinstance(settings, str) else list(settings or ())
-    axes.require(named, list(curves.columns))
-    # Points of different settings lie on no one curve, so those that vary always get panels.
-    leading = curves.iloc[:, : list(curves.columns).index("family")]
-    named = named or list(leading.columns[leading.nunique(dropna=False) > 1])
-    table = curves.astype(object).mask(curves.isna(), axes.UNSET)
+    table = curves.astype(object).mask(curves.isna(), axes.UNSET).map(axes.as_value)
     for name in numbers:
-        table[name] = pd.to_numeric(table[name], errors="coerce").astype(float)
+        values = pd.to_numeric(table[name], errors="coerce").astype(float)
+        table[name] = values.where(np.isfinite(values))
+    named = [] if settings is None else list(settings) if is_list_like(settings) else [settings]
+    axes.require(named, list(table.columns))
+    # Points of different settings lie on no one curve, so those that vary always get panels. The
+    # index that to_csv writes is no setting.
+    leading = table.iloc[:, : list(table.columns).index("family")].filter(regex="^(?!Unnamed: )")
+    named = named or list(leading.columns[leading.nunique() > 1])
     return table, named, measures
 
 
 def _draw(panel: Axes, points: pd.DataFrame, measure: str, look: dict[str, Any]) -> Any:
     points = points.sort_values([RATE, measure], ascending=[True, False])
-    margin = points[f"{measure}_high"] - points[measure]
+    margin = (points[f"{measure}_high"] - points[measure]).clip(lower=0)
     drawn = panel.errorbar(points[RATE], points[measure], margin, **BARS, **look)
     for bar in (*drawn.lines[1], *drawn.lines[2]):
         bar.set_alpha(0.45)
