@@ -1,6 +1,5 @@
 """Ranks monitors at equal rates of false alarms, by interpolating along their thresholds."""
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -65,7 +64,7 @@ def _blend(points: Sequence[Threshold], weights: dict[Any, float]) -> pd.DataFra
     each = [points[at].changing.groupby("seed")[MEASURES].mean() * w for at, w in weights.items()]
     if not each:
         return pd.DataFrame(math.nan, pd.Index([0], name="seed"), MEASURES)
-    return functools.reduce(pd.DataFrame.add, each)
+    return sum(each[1:], each[0])
 
 
 def _ranked(found: pd.DataFrame, blends: list[pd.DataFrame], by: list[str]) -> pd.DataFrame:

@@ -39,6 +39,28 @@ def test_a_monitor_that_finds_only_the_easy_changes_does_not_win(tmp_path):
     assert list(ranking["Monitor"]) == ["watch in thorough", "watch in easy", "blind clock"]
     assert "At 2 false alarms in 1,000 items, watch in thorough is the quickest" in found.text
     assert "rests on about 0.5 false alarms in 1,000 items" in found.cautions
+    assert (
+        "puts watch in easy ahead of watch in thorough (at changed = 1), by 5.5 items against "
+        "40.5, because it leaves out the misses (50% against 0%). The restricted delay at 2 "
+    ) in found.cautions
+
+
+def test_a_monitor_that_is_quick_only_through_false_alarms_does_not_win(tmp_path):
+    sweep(tmp_path, [(0, 200, 200), (40, 5, 5)], family="noisy")
+    found = section(sweep(tmp_path, [(0, 80, 80), (4, 40, 40)], family="calm"))
+    assert "watch in calm is the quickest" in found.text
+    assert "because it ignores the false alarms (40 against 4 in 1,000 items)" in found.cautions
+
+
+def test_an_honest_lead_gets_no_warning(tmp_path):
+    sweep(tmp_path, [(0, 20, 20), (4, 10, 10)], family="quick")
+    cautions = section(sweep(tmp_path, [(0, 80, 80), (4, 40, 40)], family="slow")).cautions
+    assert not any(word in cautions for word in ("mean delay", "blind", "late", "in or out"))
+
+
+def test_a_clock_in_step_with_the_changes_gets_a_warning(tmp_path):
+    found = section(sweep(tmp_path, [(1, 0, None)], kind="all-changed"))
+    assert "All changes begin at item 500" in found.cautions
 
 
 def test_a_lead_on_one_seed_names_no_winner(tmp_path):
@@ -64,6 +86,8 @@ def test_a_clock_that_misses_nothing_shows_no_skill_and_does_not_win(notebook):
     assert (clock["miss_rate"], clock["false_alarm_rate"]) == (0, 5)
     assert abs(clock["skill"]) < 0.15
     found = section(runs)
+    assert "a blind clock would miss as few: periodic (shadow)" in found.cautions
+    assert "in or out of step" not in found.cautions
     ranking = found.tables["monitor-ranking"].dropna(subset="Rank")
     assert ranking[["False alarms", "Monitor", "Alarms about"]].to_numpy().tolist() == [
         ["5", "cusum", "one filter"],
@@ -78,6 +102,8 @@ def test_a_correct_but_late_alarm_is_a_miss_and_not_false(tmp_path):
     found = Section(monitors.of_run(riffle.open_log(log), Options()))
     (row,) = found.tables["detection"].to_dict("records")
     assert (row["Late"], row["False"], row["Missed"]) == (1, 0, 1)
+    for cautions in (found.cautions, section(riffle.open_runs(log)).cautions):
+        assert "1 signal named a changed filter only after the horizon of 400 items" in cautions
     assert "1 of 2 changes came too close" in found.text
     assert "1 of 1 scored change (100%) fell on filters that were hardly observed" in found.text
     assert "late" in legend(plots.cost_over_time(riffle.open_log(log)))
@@ -125,6 +151,20 @@ def test_the_figure_takes_any_batch_in_any_form(tmp_path, batch, form):
     assert ("blind clock" in legend(figure)) == (not batch.startswith("no "))
 
 
+@pytest.mark.parametrize(
+    ("edit", "settings", "panels"),
+    [
+        (lambda table: table.assign(**{"workload.changed": [[0, 1], [1, 2]]}), (), 4),
+        (lambda table: pd.read_csv(io.StringIO(table.to_csv())), (), 2),
+        (lambda table: pd.concat([pd.DataFrame({0: [1, 2]}), table, table], axis=1), (), 4),
+        (lambda table: table.set_index("family", drop=False), pd.Index(["strategy"]), 4),
+    ],
+)
+def test_the_figure_takes_a_table_that_was_worked_on(tmp_path, edit, settings, panels):
+    table = sweep(tmp_path, [(0, 80, 80), (4, 40, 40)]).tradeoff()
+    assert len(plots.tradeoff(edit(table), settings).axes) == panels
+
+
 def test_the_figure_draws_a_released_table_and_refuses_any_other(tmp_path):
     runs = sweep(tmp_path, [(0, 80, 80), (4, 40, 40)])
     released = runs.tradeoff().loc[:, :"miss_rate_high"]
@@ -132,5 +172,6 @@ def test_the_figure_draws_a_released_table_and_refuses_any_other(tmp_path):
     for wrong, cause in ((runs.tradeoff, "not method"), (runs.summary(), 'no column "plugin"')):
         with pytest.raises(riffle.InputError, match=cause):
             plots.tradeoff(wrong)
-    with pytest.raises(riffle.InputError, match='"shift" is not an axis'):
-        plots.tradeoff(runs, ["shift"])
+    for settings in (["shift"], 5):
+        with pytest.raises(riffle.InputError, match="is not an axis"):
+            plots.tradeoff(runs, settings)

@@ -7,7 +7,7 @@ import pandas as pd
 from riffle import axes, chance, plots, stats
 from riffle.export import MISSING
 from riffle.plots._facets import MOST_PANELS
-from riffle.report import cells
+from riffle.report import cells, monitor_cautions
 from riffle.report.blocks import Block, Caution, Plot, Table, Text
 from riffle.run_set import RunSet
 from riffle.tradeoff import CURVE, NO_QUIET_RUNS
@@ -164,8 +164,20 @@ def _figure(curves: pd.DataFrame, runs: RunSet) -> Plot:
     return Plot("tradeoff", plots.tradeoff(curves, runs.setting_axes), caption)
 
 
+def _reversal(curves: pd.DataFrame, ranked: pd.DataFrame, runs: RunSet) -> Iterator[Block]:
+    """Sets each curve's least mean delay against its restricted delay, at equal rates if any."""
+    keys = [*runs.setting_axes, *CURVE]
+    quickest = curves.sort_values("delay", kind="stable").drop_duplicates(keys)
+    if len(ranked):
+        fair = ranked[[*keys, "rate", "restricted_delay"]]
+        quickest = quickest.drop(columns="restricted_delay").merge(fair, on=keys)
+    named = quickest.assign(name=_names(quickest, runs))
+    yield from monitor_cautions.reversal(named, runs.setting_axes)
+
+
 def _comparison(curves: pd.DataFrame, runs: RunSet, horizon: int) -> Iterator[Block]:
     known = curves[curves["false_alarms_from"] != NO_QUIET_RUNS]
+    ranked = known[:0]
     if len(known) < len(curves):
         yield _what_to_add(curves, runs)
     if len(known):
@@ -175,6 +187,7 @@ def _comparison(curves: pd.DataFrame, runs: RunSet, horizon: int) -> Iterator[Bl
         if len(ranked):
             yield from _ranking(ranked, runs)
         yield from _unranked(known, ranked, runs)
+    yield from _reversal(curves, ranked, runs)
 
 
 def blocks(runs: RunSet, horizon: int) -> Iterator[Block]:

@@ -7,7 +7,7 @@ import pandas as pd
 from riffle import detection, plots
 from riffle.log import Log
 from riffle.plots import of_run as run_plots
-from riffle.report import cells, monitor_ranking
+from riffle.report import cells, monitor_cautions, monitor_ranking
 from riffle.report.blocks import Block, Caution, Options, Plot, Table, Text
 from riffle.run_set import RunSet
 
@@ -43,6 +43,13 @@ def _monitors(table: pd.DataFrame) -> list[str]:
         label + " (shadow)" * shadow + " (suspicions)" * (signal == "suspicion")
         for label, shadow, signal in rows
     ]
+
+
+def _named(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.assign(name=_monitors(table))
+    if "strategy" in table and table["strategy"].nunique() > 1:
+        table["name"] += " in " + table["strategy"]
+    return table
 
 
 def _coverage(each_run: pd.DataFrame) -> Iterator[Block]:
@@ -87,6 +94,10 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
 
     keys = [*runs.setting_axes, "strategy", "monitor", "shadow", "signal"]
     data = cells.by_setting(cells.means(scores, list(HEADINGS), keys), runs)
+    yield from monitor_cautions.blind(_named(data), runs.setting_axes)
+    yield from monitor_cautions.late(_named(scores), options.horizon)
+    if scores["all_changed"].any():
+        yield from monitor_cautions.in_step(runs, options.horizon)
     shown = cells.labels(data, runs, runs.setting_axes).assign(Monitor=_monitors(data))
     for measure, heading in HEADINGS.items():
         if measure in ("signals", "all_changed", "duplicates", "late"):
@@ -109,6 +120,9 @@ def of_run(log: Log, options: Options) -> Iterator[Block]:
     if detection.has_truth(log) and not (scores := detection.score(log, options.horizon)).empty:
         yield Text(_rule(options.horizon))
         yield from _coverage(scores[:1])
+        yield from monitor_cautions.reversal(_named(scores), [])
+        yield from monitor_cautions.blind(_named(scores), [])
+        yield from monitor_cautions.late(_named(scores), options.horizon)
         counts = {name: HEADINGS[name] for name in list(HEADINGS)[:5]}
         counts |= {"changes": "Changes", "detected": "Detected", "missed": "Missed"}
         shown = scores[list(counts)].rename(columns=counts)
