@@ -1,5 +1,6 @@
 #include <charconv>
 #include <csignal>
+#include <map>
 #include <riffle/duration.hpp>
 #include <sstream>
 
@@ -27,6 +28,7 @@ void declare_batch(po::options_description& options) {
   add("output,o", value("DIR"), "the folder of the logs (required)");
   add("jobs,j", value<int>("N"), "runs at once (default: one for each core)");
   add("dry-run", "check every cell, list the runs to do, and write nothing");
+  add("redo-errors", "repeat the finished runs that had errors or are flagged");
   add_override_options(options);
   add("time-limit", value("TIME"), "for each run, as in 90, 90s, 15m or 2h");
   add("shard", value("I/N"), "do only the Ith of N equal parts");
@@ -82,11 +84,41 @@ Plan make_plan(const host::Matrix& matrix, const host::Registry& registry,
           }};
 }
 
-void show_dry_run(const Plan& plan, const Runs& runs, const BatchFolder& folder) {
+/// With `also_stale`, a log that is set aside counts, since the batch would bring it back.
+host::Results read_results(const Plan& plan, const BatchFolder& folder, bool also_stale = false) {
+  host::Results results;
+  for (const Plan::Run& run : plan.runs()) {
+    const bool stale = also_stale && !fs::exists(folder.log(run.name));
+    results.push_back(host::read_result(stale ? folder.stale_log(run.name) : folder.log(run.name),
+                                        host::read_file(folder.error_note(run.id))));
+  }
+  return results;
+}
+
+/// For --redo-errors: the runs to repeat, each with the stamp of its log.
+using Repeats = std::map<const Plan::Run*, std::string>;
+
+Repeats find_repeats(const Plan& plan, const BatchFolder& folder) {
+  // Taken first, so that a log which another batch replaces meanwhile is not repeated twice.
+  Repeats repeats;
+  for (const Plan::Run& run : plan.runs()) repeats[&run] = folder.stamp(run.name);
+  const host::Results results = read_results(plan, folder, true);
+  const host::Flags flags = host::flag_runs(plan, results);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const std::optional<host::RunResult>& result = results[i];
+    if (!result || (result->failures.errors == 0 && flags[i] == host::Flag::None))
+      repeats.erase(&plan.runs()[i]);
+  }
+  return repeats;
+}
+
+void show_dry_run(const Plan& plan, const Runs& runs, const BatchFolder& folder,
+                  const Repeats& repeats) {
   std::size_t missing = 0;
   for (const Plan::Run* run : runs) {
-    if (host::read_result(folder.log(run->name)) || host::read_result(folder.stale_log(run->name)))
-      continue;
+    const bool finished = host::is_complete_log(folder.log(run->name)) ||
+                          host::is_complete_log(folder.stale_log(run->name));
+    if (finished && !repeats.contains(run)) continue;
     fmt::print("{}  {}\n", run->id, host::printable(plan.describe(*run)));
     ++missing;
   }
@@ -140,18 +172,22 @@ class Reporter {
   std::size_t failed_ = 0;
 };
 
-void show_results(const Plan& plan, const BatchFolder& folder) {
-  std::vector<std::optional<host::RunResult>> results;
-  std::size_t by_other_builds = 0;
-  for (const Plan::Run& run : plan.runs()) {
-    results.push_back(host::read_result(folder.log(run.name)));
-    if (results.back() && !results.back()->by_this_build) ++by_other_builds;
-  }
+/// Returns how many of `own` have a filter that failed on every call.
+std::size_t show_results(const Plan& plan, const BatchFolder& folder, const Runs& own) {
+  const host::Results results = read_results(plan, folder);
+  const host::Flags flags = host::flag_runs(plan, results);
+  const std::size_t by_other_builds = std::ranges::count_if(
+      results, [](const auto& result) { return result && !result->by_this_build; });
   if (by_other_builds > 0) {
     warn(fmt::format("another build of riffle made {}; use a new folder if its engine differs",
                      counted(by_other_builds, "log")));
   }
-  fmt::print("{}\n", host::printable(host::results_table(plan, results)));
+  fmt::print("{}\n", host::printable(host::results_table(plan, results, flags)));
+  std::fflush(stdout);
+  host::warn_of_errors(plan, results, flags, warn);
+  return std::ranges::count_if(own, [&](const Plan::Run* run) {
+    return flags[run - plan.runs().data()] == host::Flag::DeadFilter;
+  });
 }
 
 int run_batch(const Invocation& invocation) {
@@ -166,8 +202,11 @@ int run_batch(const Invocation& invocation) {
   host::adopt_hash_records(host::read_file(folder.hash_records()));
   const Plan plan = make_plan(matrix, registry, settings);
   Runs runs = shard.runs_of(plan);
+  const auto runs_to_repeat = [&] {
+    return invocation.has("redo-errors") ? find_repeats(plan, folder) : Repeats();
+  };
   if (invocation.has("dry-run")) {
-    show_dry_run(plan, runs, folder);
+    show_dry_run(plan, runs, folder, runs_to_repeat());
     return 0;
   }
 
@@ -176,8 +215,10 @@ int run_batch(const Invocation& invocation) {
   host::adopt_folder(folder, locks, plan, invocation.operands[0], warn);
   const std::atomic<bool>& stop = catch_stop_signals(SecondSignal::Ignored);
   const std::size_t total = runs.size();
-  const std::size_t earlier =
-      std::erase_if(runs, [&](const Plan::Run* run) { return fs::exists(folder.log(run->name)); });
+  const Repeats repeats = runs_to_repeat();
+  const std::size_t earlier = std::erase_if(runs, [&](const Plan::Run* run) {
+    return fs::exists(folder.log(run->name)) && !repeats.contains(run);
+  });
   Reporter reporter(plan, folder, runs.size());
   std::erase_if(runs, [&](const Plan::Run* run) {
     const std::string& failure = plan.setups()[run->setup].failure;
@@ -185,7 +226,12 @@ int run_batch(const Invocation& invocation) {
     return !failure.empty();
   });
 
-  const host::JobList jobs{runs.size(), [&](std::size_t i) { return plan.job(*runs[i]); },
+  const auto make_job = [&](std::size_t i) {
+    host::Job job = plan.job(*runs[i]);
+    if (repeats.contains(runs[i])) job.replaces = repeats.at(runs[i]);
+    return job;
+  };
+  const host::JobList jobs{runs.size(), make_job,
                            [&](std::size_t i, const host::JobOutcome& outcome) {
                              reporter.on_end(*runs.at(i), outcome);
                            }};
@@ -197,16 +243,21 @@ int run_batch(const Invocation& invocation) {
   }
   reporter.finish();
 
-  if (!stop) show_results(plan, folder);
+  const std::size_t dead = stop ? 0 : show_results(plan, folder, shard.runs_of(plan));
   fmt::print("{}: {} done now, {} finished earlier, {} failed; the logs are in {}\n",
              counted(total, "run"), reporter.succeeded(), earlier, reporter.failed(),
              host::printable((folder.root() / "runs").string()));
   std::fflush(stdout);
   if (stop) throw std::runtime_error("interrupted; repeat the command to do the rest");
-  if (reporter.failed() == 0) return 0;
-  throw std::runtime_error(fmt::format("{} failed; the errors are in {}",
-                                       counted(reporter.failed(), "run"),
-                                       (folder.root() / "failed").string()));
+  if (reporter.failed() > 0) {
+    throw std::runtime_error(fmt::format("{} failed; the errors are in {}",
+                                         counted(reporter.failed(), "run"),
+                                         (folder.root() / "failed").string()));
+  }
+  if (dead == 0) return 0;
+  throw std::runtime_error(fmt::format(
+      "a filter failed on every call in {}; mend the cause, and add --redo-errors to the command",
+      counted(dead, "run")));
 }
 
 const Command kBatch({"batch", "EXPERIMENT.toml -o DIR",

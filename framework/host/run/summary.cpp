@@ -69,19 +69,23 @@ std::string signal_line(const Engine& engine) {
   return line("signals", text.empty() ? "none" : text);
 }
 
-std::string error_line(const PreparedRun& run) {
+std::string error_lines(const PreparedRun& run) {
   constexpr int kMostNamed = 5;
+  const Ledger& ledger = run.engine().ledger();
   std::string text;
+  std::int64_t errors = 0;
   int failing = 0;
   for (int filter = 0; filter < run.problem().filter_count(); ++filter) {
-    const std::int64_t errors = run.engine().ledger().counts(filter).errors;
-    if (errors == 0 || ++failing > kMostNamed) continue;
-    text += fmt::format("{} in \"{}\", ", errors, run.problem().filters[filter].name);
+    const OutcomeCounts& counts = ledger.counts(filter);
+    errors += counts.errors;
+    if (counts.errors == 0 || ++failing > kMostNamed) continue;
+    text += fmt::format("{} in \"{}\", ", counts.errors, run.problem().filters[filter].name);
   }
   if (failing == 0) return "";
   if (failing > kMostNamed) text += fmt::format("some in {} more filters, ", failing - kMostNamed);
-  return line("errors", fmt::format("{}leaving {} answers in error", text,
-                                    run.engine().ledger().total().query_errors));
+  return line("errors",
+              fmt::format("{}leaving {} answers in error", text, ledger.total().query_errors)) +
+         line("error share", error_share(errors, ledger.total().evaluations()) + " of evaluations");
 }
 
 }  // namespace
@@ -129,6 +133,18 @@ EveryFilterCost every_filter_cost(const PreparedRun& run) {
   return every;
 }
 
+std::string error_share(std::int64_t errors, std::int64_t evaluations) {
+  if (errors == 0) return "0%";
+  if (errors == evaluations) return "100%";
+  const double percent = 100 * static_cast<double>(errors) / static_cast<double>(evaluations);
+  return percent < 0.1 ? "<0.1%" : fmt::format("{:.1f}%", std::min(percent, 99.9));
+}
+
+bool is_dead(std::int64_t errors, std::int64_t calls, std::int64_t items) {
+  constexpr std::int64_t kFewestCalls = 5;
+  return errors > 0 && errors == calls && calls >= std::min(kFewestCalls, items);
+}
+
 std::string summarise(const PreparedRun& run) {
   const Ledger& ledger = run.engine().ledger();
   std::string text =
@@ -137,7 +153,7 @@ std::string summarise(const PreparedRun& run) {
                   run.problem().query_count());
   if (ledger.items() > 0) text += cost_lines(run);
   if (const auto& overload = run.overload()) text += overload_lines(overload->totals());
-  text += line("matches", std::to_string(ledger.total().matches)) + error_line(run) +
+  text += line("matches", std::to_string(ledger.total().matches)) + error_lines(run) +
           signal_line(run.engine());
   return printable(text);
 }

@@ -15,6 +15,12 @@ struct EveryFilterCost {
 
 EveryFilterCost every_filter_cost(const PreparedRun& run);
 
+/// The share of evaluations that ended in error, in percent. Only none is "0%", and all "100%".
+std::string error_share(std::int64_t errors, std::int64_t evaluations);
+
+/// Whether a filter failed on every call, and on too many for a few bad cells to explain it.
+bool is_dead(std::int64_t errors, std::int64_t calls, std::int64_t items);
+
 /// Several lines, without the place of the log.
 std::string summarise(const PreparedRun& run);
 

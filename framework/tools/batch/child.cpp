@@ -1,6 +1,6 @@
 #include "batch/child.hpp"
 
-#include "batch/folder.hpp"
+#include "batch/run_result.hpp"
 #include "experiment/toml_reader.hpp"
 #include "run/log_writer.hpp"
 #include "support/file_hashes.hpp"
@@ -26,6 +26,20 @@ Experiment experiment_of(const Job& job, Registry& registry) {
   return resolve_experiment(std::move(file), {}, registry);
 }
 
+/// A server that is down again must not cost a log that had only a few errors.
+void require_no_worse(const std::optional<RunResult>& repeat,
+                      const std::optional<RunResult>& earlier, bool sheds) {
+  if (!repeat || !earlier || earlier->has_dead_filter()) return;
+  if (repeat->has_dead_filter() || (!sheds && repeat->query_errors > earlier->query_errors)) {
+    const FilterFailures worst =
+        std::ranges::max(repeat->failures.filters, {}, &FilterFailures::errors);
+    throw std::runtime_error(fmt::format(
+        "the repeat had more errors than the earlier log, which is kept; \"{}\" failed on {} of "
+        "{} calls\n  {}",
+        worst.filter, worst.errors, worst.calls, worst.message));
+  }
+}
+
 }  // namespace
 
 Dependencies check_job(const Job& job, const WarningHandler& warn) {
@@ -36,7 +50,11 @@ Dependencies check_job(const Job& job, const WarningHandler& warn) {
 void run_job(const Job& job, const WarningHandler& warn, const std::atomic<bool>& stop) {
   adopt_hash_records(job.hash_records);
   Registry registry = registry_of(job);
-  PreparedRun run(experiment_of(job, registry), warn);
+  std::vector<std::string> warnings;
+  PreparedRun run(experiment_of(job, registry), [&](const std::string& warning) {
+    if (warning.starts_with('"')) warnings.push_back(warning);  // as those of first errors do
+    warn(warning);
+  });
   const Dependencies dependencies = Dependencies::of(run);
   const std::string config = config_without_seed(run.experiment());
   const auto require_unchanged = [&] {
@@ -48,13 +66,21 @@ void run_job(const Job& job, const WarningHandler& warn, const std::atomic<bool>
 
   const BatchFolder folder(job.folder);
   const std::filesystem::path partial = folder.new_partial_log(job.name);
+  FailureCounter counter;
   {
     LogWriter log(partial, run);
-    if (run_into_log(run, log, {}, stop) != Ending::Complete)
+    if (run_into_log(run, log, {&counter}, stop) != Ending::Complete)
       throw std::runtime_error("the run was interrupted");
   }
   require_unchanged();
-  folder.publish(partial, job.name);
+  const Failures failures = counter.failures(run.problem(), warnings);
+  const std::string note = failures.errors > 0 ? failures.note() : "";
+  if (!note.empty() && !job.replaces.empty()) {
+    require_no_worse(read_result(partial, note),
+                     read_result(folder.log(job.name), read_file(folder.error_note(job.id))),
+                     run.overload().has_value());
+  }
+  folder.publish(partial, job.name, note);
 }
 
 }  // namespace riffle::host

@@ -89,9 +89,24 @@ fs::path BatchFolder::new_partial_log(const std::string& name) const {
   return partial_folder() / fmt::format("{}.{}.partial", name, unique_word());
 }
 
-void BatchFolder::publish(const Path& partial, const std::string& name) const {
+void BatchFolder::publish(const Path& partial, const std::string& name,
+                          const std::string& note) const {
+  const Path note_file = error_note(id_in(name));
+  if (!note.empty()) {
+    fs::create_directories(note_file.parent_path());
+    replace_file(note_file, note);
+  }
   fs::remove(failure(id_in(name)));
+  // If the run dies between these two steps, the next batch brings the earlier log back.
+  if (fs::exists(log(name))) set_aside(name);
   rename_when_stored(partial, log(name));
+  if (note.empty()) fs::remove(note_file);
+}
+
+std::string BatchFolder::stamp(const std::string& name) const {
+  std::error_code absent;
+  const fs::file_time_type written = fs::last_write_time(log(name), absent);
+  return absent ? "" : std::to_string(written.time_since_epoch().count());
 }
 
 std::set<std::string> BatchFolder::log_names() const {

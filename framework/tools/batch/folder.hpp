@@ -20,6 +20,7 @@ class BatchFolder {
   static Path relative_log(const std::string& name) { return Path("runs") / (name + ".h5"); }
   Path log(const std::string& name) const { return root_ / relative_log(name); }
   Path failure(const std::string& id) const { return root_ / "failed" / (id + ".json"); }
+  Path error_note(const std::string& id) const { return root_ / "errors" / (id + ".json"); }
   Path stale_folder() const { return root_ / "stale"; }
   Path stale_log(const std::string& name) const { return stale_folder() / (name + ".h5.stale"); }
   Path partial_folder() const { return root_ / "partial"; }
@@ -30,7 +31,10 @@ class BatchFolder {
 
   /// A name that no other process will choose. It removes those of the run's earlier attempts.
   Path new_partial_log(const std::string& name) const;
-  void publish(const Path& partial, const std::string& name) const;
+  /// With its note of errors, unless that is empty. A log that it replaces is set aside.
+  void publish(const Path& partial, const std::string& name, const std::string& note) const;
+  /// Tells a log from one that replaces it. Empty if there is no log.
+  std::string stamp(const std::string& name) const;
 
   /// The names of the logs in runs/ that some batch made.
   std::set<std::string> log_names() const;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "batch/folder.hpp"
 #include "experiment/toml_reader.hpp"
 #include "run/provenance.hpp"
 #include "run/run_header.hpp"
@@ -65,6 +66,11 @@ std::string run_id(const std::string& config_without_seed, std::int64_t seed,
       .substr(0, kIdDigits);
 }
 
+bool Job::is_done() const {
+  const std::string stamp = BatchFolder(folder).stamp(name);
+  return !stamp.empty() && stamp != replaces;
+}
+
 Job Job::decode(const std::string& text) {
   const Node message = parse_toml(text, {"the job", "/"});
   Job job{field(message, "id").text,
@@ -73,7 +79,8 @@ Job Job::decode(const std::string& text) {
           field(message, "folder").text,
           texts_of(field(message, "plugin_path")),
           field(message, "hash_records").text,
-          std::nullopt};
+          std::nullopt,
+          field(message, "replaces").text};
   if (const Node* limit = message.find("time_limit")) job.time_limit = Seconds(limit->real);
   return job;
 }
@@ -86,6 +93,7 @@ std::string Job::encode() const {
   message.set("folder", Node::of_text(folder));
   message.set("plugin_path", Node::of_texts(plugin_path));
   message.set("hash_records", Node::of_text(hash_records));
+  message.set("replaces", Node::of_text(replaces));
   if (time_limit) message.set("time_limit", Node::of_real(time_limit->count()));
   return message.to_document();
 }

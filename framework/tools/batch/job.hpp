@@ -42,6 +42,10 @@ struct Job {
   std::vector<std::string> plugin_path;
   std::string hash_records;  ///< of its inputs
   std::optional<Seconds> time_limit;
+  std::string replaces;  ///< the stamp of the log that it repeats, if there is one
+
+  /// Whether it has a log, other than the one that it replaces.
+  bool is_done() const;
 
   static Job decode(const std::string& text);
   std::string encode() const;

@@ -15,20 +15,19 @@ void run_locally(const JobList& jobs, int processes, FolderLocks& locks,
   const auto try_to_start = [&](std::size_t index) {
     const Job job = jobs.make(index);
     if (!locks.claim(job.id)) return false;
-    const std::filesystem::path log = BatchFolder(job.folder).log(job.name);
-    if (std::filesystem::exists(log)) {
+    if (job.is_done()) {
       locks.release(job.id);
       jobs.on_end(index, {});
       return true;
     }
-    pool.start(kRunCommand, job, job.time_limit, [&, index, log, id = job.id](Process& child) {
+    pool.start(kRunCommand, job, job.time_limit, [&, index, job](Process& child) {
       // The log decides, not the exit status: a plugin may call exit(0).
-      if (std::filesystem::exists(log)) {
+      if (job.is_done()) {
         jobs.on_end(index, {"", child.errors()});
       } else if (!stop) {
         jobs.on_end(index, {failure_of(child), ""});
       }
-      locks.release(id);
+      locks.release(job.id);
     });
     return true;
   };

@@ -37,7 +37,7 @@ void sort_logs(const BatchFolder& folder, const Plan& plan, const WarningHandler
   std::set<std::string> unfinished;
   for (const Plan::Run& run : plan.runs()) {
     const bool present = others.erase(run.name) > 0;
-    if (read_result(present ? folder.log(run.name) : folder.stale_log(run.name))) {
+    if (is_complete_log(present ? folder.log(run.name) : folder.stale_log(run.name))) {
       if (!present) folder.restore(run.name);
       continue;
     }

@@ -4,6 +4,7 @@
 
 #include "batch/pool.hpp"
 #include "support/file_hashes.hpp"
+#include "support/sha256.hpp"
 
 namespace riffle::host {
 namespace {
@@ -20,6 +21,13 @@ std::string log_name(const std::string& strategy, const Plan::Run& run) {
     if (std::isalnum(static_cast<unsigned char>(c)) == 0 && !inner_dash) c = '_';
   }
   return fmt::format("{}_seed{}_{}", name, run.seed, run.id);
+}
+
+std::string setting_of(const Experiment& experiment) {
+  Node config = experiment.config;
+  config.erase("seed");
+  config.erase("strategy");
+  return sha256(config.to_document());
 }
 
 }  // namespace
@@ -61,8 +69,11 @@ void Plan::add_cells() {
     const Experiment& experiment = cell.experiment;
     const auto [setup, is_new_setup] =
         setup_by_config.try_emplace(config_without_seed(experiment), setups_.size());
-    if (is_new_setup)
-      setups_.push_back({setup->first, experiment.strategy_name, cells_.size(), "", "", ""});
+    if (is_new_setup) {
+      const bool answers_vary = experiment.overload || experiment.config.find("promise") != nullptr;
+      setups_.push_back({setup->first, experiment.strategy_name, setting_of(experiment),
+                         answers_vary, cells_.size(), "", "", ""});
+    }
     const auto [run, is_new_run] =
         run_by_setup_and_seed.try_emplace({setup->second, experiment.seed}, runs_.size());
     if (is_new_run) runs_.push_back({setup->second, experiment.seed, cells_.size(), "", ""});
@@ -117,7 +128,8 @@ Job Plan::job(const Run& run) const {
           settings_.folder,
           plugin_path_,
           setup.hash_records,
-          settings_.time_limit};
+          settings_.time_limit,
+          ""};
 }
 
 std::string Plan::describe(const Run& run) const {

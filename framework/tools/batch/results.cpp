@@ -4,8 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "run/provenance.hpp"
-#include "store/column_reader.hpp"
+#include "run/summary.hpp"
 #include "support/figure.hpp"
 #include "support/quoting.hpp"
 
@@ -13,12 +12,6 @@ namespace riffle::host {
 namespace {
 
 using Row = std::vector<std::string>;
-
-double sum_over_windows(hid_t file, const char* column) {
-  double sum = 0;
-  for (ColumnReader<double> values(file, "/windows", column); !values.done();) sum += values.take();
-  return sum;
-}
 
 /// On one line, and with no control character. A named table goes by its name.
 std::string shown(const Node& value) {
@@ -28,33 +21,44 @@ std::string shown(const Node& value) {
   return plain ? value.text : value.to_inline();
 }
 
-/// Runs; the mean and standard deviation of their cost an item; its share in probes; mean matches.
-Row statistics(const std::set<std::size_t>& runs,
-               const std::vector<std::optional<RunResult>>& results) {
+/// Runs; the mean and standard deviation of their cost an item; its share in probes; mean matches;
+/// the share of errors; remarks. Flagged runs count only in the first and the last two.
+Row statistics(const std::set<std::size_t>& runs, const Results& results, const Flags& flags) {
   std::size_t finished = 0;
+  std::size_t flagged = 0;
   std::vector<double> costs;
   RunResult total;
   for (const std::size_t run : runs) {
     const std::optional<RunResult>& result = results[run];
     if (!result) continue;
     ++finished;
+    total.oracle = total.oracle || result->oracle;
+    total.failures.errors += result->failures.errors;
+    total.failures.evaluations += result->failures.evaluations;
+    if (flags[run] != Flag::None) {
+      ++flagged;
+      continue;
+    }
     if (result->items > 0) costs.push_back(result->cost / static_cast<double>(result->items));
     total.cost += result->cost;
     total.probe_cost += result->probe_cost;
     total.matches += result->matches;
-    total.oracle = total.oracle || result->oracle;
   }
+  std::string remarks = total.oracle ? "(oracle)" : "";
+  if (flagged > 0) remarks += fmt::format("{}({} flagged)", total.oracle ? " " : "", flagged);
   const auto count = static_cast<double>(costs.size());
   const double mean = std::accumulate(costs.begin(), costs.end(), 0.0) / count;
   double squares = 0;
   for (const double cost : costs) squares += (cost - mean) * (cost - mean);
-  return {finished == runs.size() ? std::to_string(finished)
-                                  : fmt::format("{} of {}", finished, runs.size()),
-          count > 0 ? figure(mean) : "-",
-          count > 1 ? figure(std::sqrt(squares / (count - 1))) : "-",
-          total.cost > 0 ? fmt::format("{:.1f}%", 100 * total.probe_cost / total.cost) : "-",
-          finished > 0 ? figure(total.matches / static_cast<double>(finished)) : "-",
-          total.oracle ? "(oracle)" : ""};
+  return {
+      finished == runs.size() ? std::to_string(finished)
+                              : fmt::format("{} of {}", finished, runs.size()),
+      count > 0 ? figure(mean) : "-",
+      count > 1 ? figure(std::sqrt(squares / (count - 1))) : "-",
+      total.cost > 0 ? fmt::format("{:.1f}%", 100 * total.probe_cost / total.cost) : "-",
+      finished > flagged ? figure(total.matches / static_cast<double>(finished - flagged)) : "-",
+      finished > 0 ? error_share(total.failures.errors, total.failures.evaluations) : "-",
+      remarks};
 }
 
 /// The first `labels` columns go to the left, the rest to the right.
@@ -80,32 +84,15 @@ std::string aligned(const std::vector<Row>& rows, std::size_t labels) {
 
 }  // namespace
 
-std::optional<RunResult> read_result(const std::filesystem::path& log) {
-  if (!std::filesystem::exists(log)) return std::nullopt;
-  try {
-    // Without HDF5's lock, so that a log which someone has open is not taken for a damaged one.
-    const h5::Handle file = h5::open_file(log, false);
-    if (h5::text_attribute(file, "status") != "complete") return std::nullopt;
-    const std::string provenance = h5::text_attribute(file, "provenance").value_or("");
-    return RunResult{h5::integer_attribute(file, "committed_items").value_or(0),
-                     sum_over_windows(file, "cost"),
-                     sum_over_windows(file, "probe_cost"),
-                     sum_over_windows(file, "matches"),
-                     h5::integer_attribute(file, "oracle") == 1,
-                     provenance.find(host_hash()) != std::string::npos};
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
-}
-
-std::string results_table(const Plan& plan, const std::vector<std::optional<RunResult>>& results) {
+std::string results_table(const Plan& plan, const Results& results, const Flags& flags) {
   const std::vector<Axis>& axes = plan.matrix().axes();
   std::vector<Row> rows(1);
   for (const Axis& axis : axes) {
     if (axis.key != "seed") rows[0].push_back(axis.key);
   }
   const std::size_t labels = rows[0].size();
-  rows[0].insert(rows[0].end(), {"runs", "cost an item", "s.d.", "probing", "matches", ""});
+  rows[0].insert(rows[0].end(),
+                 {"runs", "cost an item", "s.d.", "probing", "matches", "errors", ""});
 
   // Told apart by the whole values, since two tables may have one name.
   std::map<std::string, std::size_t> row_by_values;
@@ -127,7 +114,7 @@ std::string results_table(const Plan& plan, const std::vector<std::optional<RunR
     runs_of_row[place->second].insert(cell.run);
   }
   for (std::size_t r = 1; r < rows.size(); ++r) {
-    for (std::string& entry : statistics(runs_of_row[r], results))
+    for (std::string& entry : statistics(runs_of_row[r], results, flags))
       rows[r].push_back(std::move(entry));
   }
   return aligned(rows, labels);

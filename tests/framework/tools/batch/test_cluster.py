@@ -22,6 +22,7 @@ from support.batches import (
     wait_until,
     write_matrix,
 )
+from support.outages import DOWN, set_server, write_batch
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 # While the file exists, a worker is as one of another Python: it cannot use the client's bytecode.
@@ -91,6 +92,15 @@ def test_a_failed_run_is_reported(cli, build, tmp_path, cluster):
     assert all(text in done.stderr for text in ("signal 9", "ideas", "hello from a plugin"))
     assert len(list(tmp_path.glob("out/failed/*.json"))) == 2
     assert len(logs(tmp_path / "out")) == 1
+
+
+def test_a_run_with_errors_is_redone(cli, tmp_path, cluster):
+    write_batch(tmp_path, ["first"], [1])
+    set_server(tmp_path, DOWN)
+    command = ("batch", "e.toml", "-o", "out", "--scheduler", cluster.address)
+    assert "failed on every call" in cli(*command, status=1).stderr
+    done = cli(*command, "--redo-errors")
+    assert "1 done now" in done.stdout and "had errors" not in done.stderr
 
 
 def test_workers_may_have_another_python(build, tmp_path, cluster):

@@ -91,6 +91,7 @@ def test_the_table_has_the_logs_figures_and_keeps_names_as_text(cli, tmp_path):
         f"{statistics.stdev(costs):.4g}",
         "0.0%",
         f"{statistics.mean(len(table(path, 'matches')['item']) for path in paths):.4g}",
+        "0%",
     ]
 
 
