@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from riffle import costs, detection, export, overload, plots, stats
+    from riffle.difference.contents import first_difference
+    from riffle.difference.gap import diff
     from riffle.errors import InputError, RunError
     from riffle.export import save
     from riffle.launch import batch, run
@@ -19,7 +21,9 @@ __all__ = [
     "batch",
     "costs",
     "detection",
+    "diff",
     "export",
+    "first_difference",
     "open_log",
     "open_runs",
     "overload",
@@ -31,6 +35,8 @@ __all__ = [
 
 # Loaded on first use: cluster workers and plugins import this package too, and need no pandas.
 _HOMES = {
+    "first_difference": "difference.contents",
+    "diff": "difference.gap",
     "InputError": "errors",
     "RunError": "errors",
     "save": "export",
