@@ -27,12 +27,13 @@ target_compile_definitions(layer-run PRIVATE RIFFLE_VERSION="${PROJECT_VERSION}"
 riffle_layer(tools/process USES support)
 riffle_layer(tools/batch USES run process)
 riffle_layer(tools/check USES run process)
+riffle_layer(tools/explain USES run)
 riffle_layer(tools/rerun USES run)
 riffle_layer(tools/scaffold USES plugin)
 riffle_layer(tools/trace USES run)
 riffle_layer(tools/verify USES run)
 
-riffle_layer(cli USES batch check rerun scaffold trace verify PRIVATE Boost::program_options)
+riffle_layer(cli USES batch check explain rerun scaffold trace verify PRIVATE Boost::program_options)
 target_compile_definitions(layer-cli PRIVATE RIFFLE_BUILD_PYTHON="${Python3_EXECUTABLE}")
 # As objects, since nothing refers to a command: each adds itself.
 add_executable(riffle $<TARGET_OBJECTS:layer-cli>)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from riffle.difference.contents import first_difference
     from riffle.difference.gap import diff
     from riffle.errors import InputError, RunError
+    from riffle.explanation import explain
     from riffle.export import save
     from riffle.launch import batch, run
     from riffle.log import Log, open_log
@@ -22,6 +23,7 @@ __all__ = [
     "costs",
     "detection",
     "diff",
+    "explain",
     "export",
     "first_difference",
     "open_log",
@@ -37,6 +39,7 @@ __all__ = [
 _HOMES = {
     "first_difference": "difference.contents",
     "diff": "difference.gap",
+    "explain": "explanation",
     "InputError": "errors",
     "RunError": "errors",
     "save": "export",
