@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -21,6 +22,9 @@ from riffle.runs import Runs, open_runs
 
 Experiment = StrPath | Mapping[str, Any]
 BAD_INPUT = 2
+FINISHED = re.compile(r"\d+ failed; the logs are in ")
+# A warning goes on in the lines that are indented.
+WARNING = re.compile(r"warning: (.*(?:\n .*)*)")
 
 
 def find_program() -> Path:
@@ -121,9 +125,8 @@ def _start(
         done.stderr = done.stderr.replace(str(file), "experiment")
     if done.returncode == BAD_INPUT:
         raise InputError(_complaint(done))
-    for line in done.stderr.splitlines():
-        if "warning: " in line:
-            warnings.warn(line.partition("warning: ")[2], stacklevel=3)
+    for warning in WARNING.findall(done.stderr):
+        warnings.warn(warning, stacklevel=3)
     return done
 
 
@@ -165,15 +168,18 @@ def batch(
     overrides: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
     plugin_path: StrPath | Sequence[StrPath] = (),
+    redo_errors: bool = False,
 ) -> Runs:
     """`riffle batch` on a file or a dict. Given the same `output`, it does only what is missing.
 
-    Runs that fail give a warning, and are listed in the result's `problems`.
+    Runs that fail give a warning, and are listed in the result's `problems`. Runs with errors
+    give one too, and `redo_errors` repeats them.
     """
     folder = _place(output, "batch")
     options = [f"--output={folder}"]
     options += [f"-j{jobs}"] if jobs is not None else []
     options += [f"--scheduler={scheduler}"] if scheduler else []
+    options += ["--redo-errors"] if redo_errors else []
     done = _start("batch", experiment, options, overrides, plugin_path)
     if done.returncode == 0:
         return open_runs(folder)
@@ -181,5 +187,13 @@ def batch(
         runs = open_runs(folder)
         if {problem.status for problem in runs.problems} == {"failed"}:
             warnings.warn(f"{len(runs.problems)} runs failed; see .problems", stacklevel=2)
+            return runs
+        # Every run has a log, but a filter failed on every call or a repeat failed.
+        if (
+            not runs.problems
+            and FINISHED.search(done.stdout)
+            and "riffle: interrupted" not in done.stderr
+        ):
+            warnings.warn(done.stderr.rpartition("riffle: ")[2].strip(), stacklevel=2)
             return runs
     raise RunError(_complaint(done))

@@ -89,6 +89,12 @@ class Log:
     def complete(self) -> bool:
         return self.status == "complete"
 
+    @property
+    def error_note(self) -> Path:
+        """Where a batch keeps what it noted of this run's errors, if it is a batch's."""
+        run_id = self._location.stem.rpartition("_")[2]
+        return self._location.parent.parent / "errors" / f"{run_id}.json"
+
     @cached_property
     def provenance(self) -> dict[str, Any]:
         return self._read(lambda file: dict(json.loads(file.attrs.get("provenance", "{}"))))

@@ -19,6 +19,7 @@ from riffle.positives import (
 )
 from riffle.positives import positives as positives
 from riffle.run_set import RunSet
+from riffle.stats import GUARDS
 
 MEASURES = ("recall", "recall_on_time", "on_time", "used", "overload", "covered", "interval")
 
@@ -93,7 +94,8 @@ def all_windows(runs: RunSet, truth: Truth | None = None) -> pd.DataFrame:
             table = with_best_truth(log)
         return table.rename_axis("window").reset_index().assign(path=str(log.path))
 
-    return runs.collect(read)
+    runs.warn()
+    return runs.collect(read, guarded=True)
 
 
 def summary(runs: RunSet, truth: Truth | None = None) -> pd.DataFrame:
@@ -112,7 +114,8 @@ def summarise(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         interval=table["recall_high"] - table["recall_low"],
     )
     groups = table.groupby([*keys, "path"], sort=False)
-    return groups[list(MEASURES)].mean().assign(windows=groups.size()).reset_index()
+    found = groups[list(MEASURES)].mean().assign(windows=groups.size())
+    return found.join(groups[[name for name in GUARDS if name in table]].first()).reset_index()
 
 
 def recall_by_length(log: Log, groups: int = 4) -> pd.DataFrame:

@@ -1,4 +1,8 @@
-"""Intervals and paired tests. The seed is the unit: runs that share one are averaged first."""
+"""Intervals and paired tests. The seed is the unit: runs that share one are averaged first.
+
+The columns GUARDS of RunSet.summary guard whatever is made of a table that has them. A run with
+a `flag` counts in nothing, and a group with a `same_stream` run gets neither an interval nor a p.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +12,11 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from riffle.errors import InputError
+from riffle.flags import DEAD
 from riffle.hdf5 import Array
 
 CONFIDENCE = 0.95
+GUARDS = ["flag", "same_stream"]
 
 
 def holm(p_values: Any) -> Array:
@@ -22,6 +28,15 @@ def holm(p_values: Any) -> Array:
     return adjusted
 
 
+def _guarded(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """With both guarding columns, and with NaN for the measure of a flagged run."""
+    if measure not in table:
+        raise InputError(f'there is no measure "{measure}"; there are {", ".join(table.columns)}')
+    table = table.assign(flag=table.get("flag", ""), same_stream=table.get("same_stream", False))
+    hidden = (table["flag"] != "") & (measure != "error_share")
+    return table.assign(**{measure: table[measure].astype(float).mask(hidden)})
+
+
 def intervals(
     table: pd.DataFrame, measure: str, by: Sequence[str], confidence: float = CONFIDENCE
 ) -> pd.DataFrame:
@@ -29,15 +44,17 @@ def intervals(
     `p` for the two-sided test that the mean is 0. One seed gives neither an interval nor a p."""
     if not 0 < confidence < 1:
         raise InputError(f"the confidence must lie between 0 and 1, not {confidence}")
-    if measure not in table:
-        raise InputError(f'there is no measure "{measure}"; there are {", ".join(table.columns)}')
     keys = list(by) or ["_all"]
-    values = table.assign(_all=0, _value=table[measure].astype(float))
-    by_seed = values.groupby([*keys, "seed"], sort=False)["_value"].mean().reset_index()
-    groups = by_seed.groupby(keys, sort=False)["_value"]
-    found = groups.agg(seeds="count", mean="mean", error="sem").reset_index()
+    table = _guarded(table, measure)
+    values = table.assign(_all=0, _value=table[measure])
+    by_seed = values.groupby([*keys, "seed"], sort=False).agg(
+        _value=("_value", "mean"), _same=("same_stream", "any")
+    )
+    groups = by_seed.reset_index().groupby(keys, sort=False)
+    found = groups["_value"].agg(seeds="count", mean="mean", error="sem").reset_index()
     mean, error = found["mean"].to_numpy(), found["error"].to_numpy()
-    freedom = np.where(found["seeds"] > 1, found["seeds"] - 1, np.nan)
+    independent = (found["seeds"] > 1) & ~groups["_same"].any().to_numpy()
+    freedom = np.where(independent, found["seeds"] - 1, np.nan)
     margin = stdtrit(freedom, (1 + confidence) / 2) * error
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.where(mean == 0, 0, np.abs(mean) / error)
@@ -48,12 +65,11 @@ def intervals(
 def pair(table: pd.DataFrame, baseline: str, measure: str, settings: Sequence[str]) -> pd.DataFrame:
     """Adds `baseline`, its measure for the same setting and seed; NaN where it has no such run."""
     keys = [*settings, "seed"]
+    table = _guarded(table, measure)
     own = table[table["strategy"] == baseline]
     if own.empty:
         known = ", ".join(table["strategy"].unique()) or "none"
         raise InputError(f'no complete run has the strategy "{baseline}"; there are {known}')
-    if measure not in table:
-        raise InputError(f'there is no measure "{measure}"; there are {", ".join(table.columns)}')
     partners = own.groupby(keys, sort=False)[measure].mean()
     known_values = dict(zip(partners.index.to_frame().itertuples(False), partners, strict=True))
     return table.assign(
@@ -79,7 +95,8 @@ def compare(
     keys = [*(settings if by is None else by), "strategy"]
     pairs = pair(table, baseline, measure, settings).dropna(subset=[measure, "baseline"])
     pairs = pairs[pairs["strategy"] != baseline]
-    seeds = pairs.groupby([*keys, "seed"], sort=False)[[measure, "baseline"]].mean().reset_index()
+    how = {measure: "mean", "baseline": "mean", "same_stream": "any"}
+    seeds = pairs.groupby([*keys, "seed"], sort=False).agg(how).reset_index()
     seeds["difference"] = seeds[measure] - seeds["baseline"]
     seeds["relative"] = seeds["difference"] / seeds["baseline"].where(seeds["baseline"] != 0)
     found = intervals(seeds, "difference", keys, confidence).rename(columns={"mean": "difference"})
@@ -99,9 +116,11 @@ def ranking(
 
     Means over different runs do not compare, so only the settings and seeds that all the ranked
     strategies completed count. One that has too few of them comes last, with `comparable` false and
-    the mean of its own runs. Neither it nor an oracle gets a `rank`.
+    the mean of its own runs. Neither it nor an oracle gets a `rank`. `flagged` counts the runs that
+    were left out for a flag. Nor is a strategy ranked alone, if its rivals' filters always failed.
     """
-    table = table.dropna(subset=[measure])
+    everything = _guarded(table, measure)
+    table = everything.dropna(subset=[measure])
     cell = table.groupby([*settings, "seed"], sort=False).ngroup()
     cells = {name: set(own) for name, own in cell.groupby(table["strategy"], sort=False)}
     widest = max(cells.values(), key=len, default=set())
@@ -113,12 +132,18 @@ def ranking(
     comparable = table["strategy"].isin(ranked)
     used = table[cell.isin(shared) | ~comparable]
 
-    found = intervals(used, measure, ["strategy"]).drop(columns="p")
-    groups = used.groupby("strategy")
-    found["runs"] = found["strategy"].map(groups.size())
-    found["oracle"] = found["strategy"].map(groups["oracle"].any()).astype(bool)
+    flagged = everything[everything["flag"] != ""]
+    found = intervals(pd.concat([used, flagged[flagged[measure].isna()]]), measure, ["strategy"])
+    found = found.drop(columns="p")
+    found["runs"] = used["strategy"].value_counts().reindex(found["strategy"], fill_value=0).array
+    oracles = everything.groupby("strategy")["oracle"].any()
+    found["oracle"] = found["strategy"].map(oracles).astype(bool)
     found["comparable"] = found["strategy"].isin(ranked)
+    counts = flagged["strategy"].value_counts()
+    found["flagged"] = counts.reindex(found["strategy"], fill_value=0).array
     found = found.sort_values(["comparable", "mean"], ascending=[False, True], kind="stable")
     competing = found["mean"].where(found["comparable"] & ~found["oracle"])
+    if competing.count() == 1 and (flagged["flag"] == DEAD).any():
+        competing *= np.nan
     found.insert(0, "rank", competing.rank(method="min").astype("Int64"))
     return found.reset_index(drop=True), used[used["strategy"].isin(ranked)]

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from riffle import axes, costs, stats
+from riffle.errors import InputError
 from riffle.plots._facets import BARS, MOST_PANELS, by_setting
 from riffle.plots.of_monitors import tradeoff as tradeoff
 from riffle.plots.style import INK, SHADE, cost_label, legend, looks, panels, plain, styled
@@ -110,6 +111,7 @@ def sweep(runs: RunSet, axis: str, measure: str = "cost") -> Figure:
     """A measure against one axis, with a line for each strategy. Against a strategy's parameter,
     the strategies that lack it are level lines."""
     axes.require([axis], runs.axes)
+    runs.warn()
     table = runs.summary()
     table["series"] = table["strategy"]
     if axis in runs.strategy_axes:
@@ -156,7 +158,10 @@ def sweep(runs: RunSet, axis: str, measure: str = "cost") -> Figure:
 @styled
 def mean_cost_over_time(runs: RunSet) -> Figure:
     """Each strategy's cost by window, as the mean over seeds, in the first MOST_PANELS settings."""
-    table = runs.summary()
+    runs.warn()
+    table = runs.summary().query("flag == ''")
+    if table.empty:
+        raise InputError("there is no complete run without a flag to draw; see runs.cautions()")
     oracles = _oracles(table)
     look = looks(runs.strategies, oracles)
     facets = by_setting(table, runs.setting_axes)[:MOST_PANELS]

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from riffle import axes, stats
+from riffle.errors import InputError
 from riffle.plots.of_batch import BARS
 from riffle.plots.style import INK, legend, looks, panels, plain, styled
 
@@ -24,6 +25,8 @@ def _faceted(
     draw: Callable[[Axes, pd.DataFrame, dict[str, Any]], Any],
 ) -> Figure:
     """A panel for each value of `by`, in which `draw` adds each strategy's series."""
+    if "flag" in table and (table := table[table["flag"] == ""]).empty:
+        raise InputError("there is no run without a flag to draw; see runs.cautions()")
     parts = list(table.groupby(list(by), sort=False)) if by else [((), table)]
     across = 2 if len(parts) == 4 else 3
     figure, grid = panels(min(len(parts), MOST_PANELS), 1.9, across, sharey=True)

@@ -1,7 +1,7 @@
 """The texts in the report's tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -46,6 +46,17 @@ def rounded(values: pd.Series, decimals: int | None = None) -> list[str]:
 
 def p_values(values: pd.Series) -> list[str]:
     return ["< 0.001" if p < 0.001 else number(p, 2) for p in values]
+
+
+def shares(values: Iterable[float]) -> list[str]:
+    """Of errors. Only none is "0%", and only all "100%"."""
+
+    def cell(share: float) -> str:
+        if share in (0, 1):
+            return f"{share:.0%}"
+        return "< 0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
+
+    return [cell(share) for share in values]
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -61,7 +61,9 @@ def _detailed(runs: RunSet) -> list[tuple[str, Log]]:
     if len(logs) <= MOST_DETAILED:
         return logs
     leaders = runs.ranking().dropna(subset="rank")["strategy"]
-    return [logs[names.index(leaders.iloc[0]) if len(leaders) else 0]]
+    table = runs.summary()
+    sound = table.index[table["strategy"].isin(leaders[:1]) & (table["flag"] == "")]
+    return [logs[sound[0] if len(sound) else 0]]
 
 
 def compose(runs: RunSet, options: Options) -> list[Part]:
@@ -70,9 +72,11 @@ def compose(runs: RunSet, options: Options) -> list[Part]:
     detailed = _detailed(runs)
     if len(runs) + len(runs.problems) > 1 or not detailed:
         parts.append(Part("All runs", ""))
+        comparable = runs.comparable()
         for module in modules:
             if hasattr(module, "of_batch"):
-                parts[-1].add(module, module.of_batch(runs, options))
+                given = runs if getattr(module, "ALL_RUNS", False) else comparable
+                parts[-1].add(module, module.of_batch(given, options))
     for number, (name, log) in enumerate(detailed, start=1):
         state = " (oracle)" * log.oracle + ("" if log.complete else f", {log.status}")
         parts.append(Part(f"One run: {name}, seed {log.seed}{state}", f"run{number}-"))

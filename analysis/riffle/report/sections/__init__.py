@@ -8,5 +8,6 @@ and one or both of these, which yield the blocks of riffle.report.blocks:
     def of_batch(runs: RunSet, options: Options) -> Iterator[Block]   the runs together
     def of_run(log: Log, options: Options) -> Iterator[Block]       one run, perhaps a partial one
 
-A section that yields nothing is left out.
+`of_batch` is given RunSet.comparable, so that no flagged run reaches a table or a figure, unless
+the module sets ALL_RUNS. A section that yields nothing is left out.
 """

@@ -13,6 +13,7 @@ from riffle.run_set import RunSet
 
 TITLE = "Overview"
 ORDER = 0
+ALL_RUNS = True
 MOST_VALUES = 24
 ORACLE = "An oracle sees what it did not pay for, so it is a yardstick and not a competitor"
 
@@ -32,10 +33,13 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
         )
     if not runs.logs:
         return
+    yield from map(Caution, runs.cautions())
     table = runs.summary()
     settings = len(table[runs.setting_axes].drop_duplicates()) if runs.setting_axes else 1
     seeds = table["seed"].nunique()
     spread = f"{cells.PLUS_MINUS} gives a 95% interval over seeds (Student's t)."
+    if table["same_stream"].all():
+        spread = "With one stream there are no intervals and no tests."
     yield Text(
         f"{cells.counted(len(runs), 'complete run')}: "
         f"{cells.counted(len(runs.strategies), 'strategy', 'strategies')}, "

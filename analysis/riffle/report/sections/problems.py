@@ -9,6 +9,7 @@ from riffle.run_set import RunSet
 
 TITLE = "Failed and unfinished runs"
 ORDER = 90
+ALL_RUNS = True
 
 
 def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:

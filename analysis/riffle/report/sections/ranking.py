@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from riffle import plots, stats
+from riffle import flags, plots, stats
 from riffle.export import number
 from riffle.report import cells
 from riffle.report.blocks import Block, Caution, Options, Plot, Table, Text
@@ -13,6 +13,7 @@ from riffle.run_set import RunSet
 
 TITLE = "Ranking"
 ORDER = 10
+ALL_RUNS = True
 SIGNIFICANT = 0.05
 
 
@@ -27,7 +28,10 @@ def _verdict(ranked: pd.DataFrame, used: pd.DataFrame, runs: RunSet) -> str:
     if gap["relative"] < 0:
         lead += f", {-gap['relative']:.1%} less than {second}"
     if np.isnan(gap["p"]):
-        return f"{lead}, on one seed."
+        repeated = used["same_stream"].any()
+        return f"{lead}, " + (
+            "untested, as the seeds repeat one stream." if repeated else "on one seed."
+        )
     p = min(1, gap["p"] * len(ranked) * (len(ranked) - 1) / 2)
     strength = "is significant" if p < SIGNIFICANT else "could be chance"
     shown = "< 0.001" if p < 0.001 else f"= {number(p, 2)}"
@@ -50,23 +54,34 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if ranking.empty:
         return
     ranked = ranking.dropna(subset="rank")
-    if len(ranked) > 1:
-        yield Text(_verdict(ranked, used, runs))
+    sound = summary[summary["flag"] == ""]
+    if dead := list(dict.fromkeys(name for run in runs.failures() for name in run.dead)):
+        count = cells.counted(int((summary["flag"] == flags.DEAD).sum()), "run")
+        yield Caution(
+            f"No winner is named: {flags.quoted(dead)} failed on every call in {count}. The "
+            "figures below rest on the runs without a flag."
+        )
+    elif len(ranked) > 1:
+        among = "Among the runs without a flag, " if len(sound) < len(summary) else ""
+        yield Text(among + _verdict(ranked, used, runs))
     if left_out := len(summary) - len(used):
         apart = ", ".join(ranking["strategy"][~ranking["comparable"]])
+        unflagged = " without a flag" if len(sound) < len(summary) else ""
         yield Caution(
-            "The ranks rest on the settings and seeds that every ranked strategy completed, which "
-            f"leaves out {cells.counted(left_out, 'complete run')}."
+            "The ranks rest on the settings and seeds that every ranked strategy "
+            f"completed{unflagged}, which leaves out {cells.counted(left_out, 'complete run')}."
             + (f" Unranked, with the mean of other or too few runs: {apart}." if apart else "")
         )
 
     baseline = cells.baseline_of(runs, options.baseline)
     pooled = runs.compare(baseline, by=[])
-    counted = pd.concat([used, summary[~summary["strategy"].isin(used["strategy"])]])
+    counted = pd.concat([used, sound[~sound["strategy"].isin(used["strategy"])]])
     parts = counted.groupby("strategy")[["probe_cost", "evaluations"]].mean()
     differences = pooled.rename(columns={"low": "difference_low", "high": "difference_high"})
+    errors = summary.groupby("strategy")["error_share"].mean()
     data = ranking.join(parts, on="strategy")
     data = data.merge(differences.drop(columns="seeds"), how="left", on="strategy")
+    data = data.join(errors, on="strategy")
     shown = cells.labels(data, runs).assign(
         Runs=data["runs"],
         Cost=cells.with_interval(data["mean"], data["high"]),
@@ -75,6 +90,9 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
         **({} if pooled.empty else _differences(data, baseline)),
     )
     shown.insert(0, "Rank", data["rank"])
+    shown["Errors"] = cells.shares(data["error_share"])
+    if data["flagged"].any():
+        shown["Flagged runs"] = data["flagged"]
     regret = ", which is the regret" if baseline == "gt" else ""
     caption = "Mean cost for an item" + (", over all settings." if runs.setting_axes else ".")
     if not pooled.empty:
@@ -82,9 +100,11 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
             f" The difference from {baseline}{regret}{',' * bool(regret)} is paired by setting and "
             "seed; p is the paired t-test's, with Holm's correction for the table."
         )
+    caption += " Errors are the share of evaluations that failed, over all of a strategy's runs."
     yield Table("ranking", shown, caption, data)
     if not pooled.empty:
-        caption = f"Paired differences in cost from {baseline}, with 95% intervals."
+        bars = ", with 95% intervals" if pooled["low"].notna().any() else ""
+        caption = f"Paired differences in cost from {baseline}{bars}."
         yield Plot("ranking", plots.against_baseline(runs, baseline), caption)
 
     if runs.setting_axes:

@@ -9,10 +9,14 @@ from riffle.run_set import RunSet
 
 TITLE = "Cost against each axis"
 ORDER = 20
+ALL_RUNS = True
 
 
 def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
-    keys = runs.keys()
+    keys, summary = runs.keys(), runs.summary()
+    if (summary["flag"] != "").all():
+        return
+    bars = "" if summary["same_stream"].all() else ", with 95% intervals over seeds"
     drawn: list[str] = []
     for axis in runs.axes:
         paired = [
@@ -25,8 +29,10 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
         if set(paired) & set(drawn):
             continue
         drawn.append(axis)
-        caption = f"Cost against {axis}, with 95% intervals over seeds. "
+        caption = f"Cost against {axis}{bars}. "
         caption += "The strategies are set slightly apart."
+        if summary["flag"].any():
+            caption += " Flagged runs are left out."
         if paired:
             caption += f" With it changes {', '.join(paired)}."
         if averaged := batch_plots.sweep_facets(runs, axis)[1]:
