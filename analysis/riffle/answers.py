@@ -90,9 +90,17 @@ def _seeds_agree(ours: list[Answered], theirs: list[Answered]) -> bool:
     shared = min(len(first), len(second))
     if not np.array_equal(first[:shared], second[:shared]):
         return False
-    if len(np.unique(first[:shared])) >= FEWEST_COUNTS:
+    if _telling(first[:shared], whole):
         return True
     return not {_passes(run.log) for run in ours}.isdisjoint(_passes(run.log) for run in theirs)
+
+
+def _telling(matches: Array, whole: bool) -> bool:
+    """Whether other items would hardly give these counts again. Level ones may be by design."""
+    if whole and len(matches) < FEWEST_COUNTS:
+        return bool(matches.sum() >= FEWEST_OUTCOMES)
+    values, steps = len(np.unique(matches)), int(np.count_nonzero(np.diff(matches)))
+    return values >= FEWEST_COUNTS or steps > FEWEST_COUNTS
 
 
 def _problem(log: Log) -> tuple[object, ...]:

@@ -169,6 +169,14 @@ def test_seeds_over_one_file_give_no_interval_and_no_test(notebook, tmp_path, he
     assert "significant" not in page and "\N{PLUS-MINUS SIGN}" not in page
 
 
+@pytest.mark.parametrize(
+    "keys", [{"window": ROWS}, {"window": 1, "queries": {"q": ["small", "large"]}}]
+)
+def test_one_stream_shows_in_one_window_or_in_rare_matches(notebook, tmp_path, keys):
+    write_batch(tmp_path, ["second"], head=BRIEF)  # It draws its order, so only the answers agree.
+    assert riffle.batch("e.toml", jobs=1, overrides=keys).summary()["same_stream"].all()
+
+
 @pytest.mark.parametrize("log", ["full", "windows"])
 def test_seeds_that_draw_the_items_are_samples_though_nothing_ever_matches(notebook, tmp_path, log):
     (tmp_path / "coins.py").write_text(
