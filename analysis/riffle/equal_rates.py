@@ -64,7 +64,8 @@ def _blend(points: Sequence[Threshold], weights: dict[Any, float]) -> pd.DataFra
     each = [points[at].changing.groupby("seed")[MEASURES].mean() * w for at, w in weights.items()]
     if not each:
         return pd.DataFrame(math.nan, pd.Index([0], name="seed"), MEASURES)
-    return sum(each[1:], each[0])
+    blend: pd.DataFrame = sum(each[1:], each[0])
+    return blend
 
 
 def _ranked(found: pd.DataFrame, blends: list[pd.DataFrame], by: list[str]) -> pd.DataFrame:

@@ -40,7 +40,7 @@ def test_a_monitor_that_finds_only_the_easy_changes_does_not_win(tmp_path):
     assert "At 2 false alarms in 1,000 items, watch in thorough is the quickest" in found.text
     assert "rests on about 0.5 false alarms in 1,000 items" in found.cautions
     assert (
-        "puts watch in easy ahead of watch in thorough (at changed = 1), by 5.5 items against "
+        "puts watch in easy ahead of watch in thorough at changed = 1, by 5.5 items against "
         "40.5, because it leaves out the misses (50% against 0%). The restricted delay at 2 "
     ) in found.cautions
 
@@ -60,7 +60,7 @@ def test_an_honest_lead_gets_no_warning(tmp_path):
 
 def test_a_clock_in_step_with_the_changes_gets_a_warning(tmp_path):
     found = section(sweep(tmp_path, [(1, 0, None)], kind="all-changed"))
-    assert "All changes begin at item 500" in found.cautions
+    assert "All changes of the runs at changed = 1 begin at item 500" in found.cautions
 
 
 def test_a_lead_on_one_seed_names_no_winner(tmp_path):

@@ -19,6 +19,7 @@ from riffle.tradeoff import CURVE, NO_QUIET_RUNS
 
 RATE = "false_alarm_rate"
 LINEAR_BELOW = 0.1
+LONGEST_TITLE = 96  # A title spans both panels of its row.
 LABELS = {
     "restricted_delay": "Restricted delay (items)",
     "delay": "Mean delay (items)",
@@ -71,7 +72,7 @@ def tradeoff(curves: pd.DataFrame | RunSet, settings: Sequence[str] = ()) -> Fig
     `tradeoff()`. Each of the first MOST_PANELS settings has a row of panels. Monitors that signal
     `all-changed` have hollow marks. The rate's scale is linear near 0, and then logarithmic."""
     table, named, measures = _checked(curves, settings)
-    facets = by_setting(table, named)[:MOST_PANELS] or [("", table)]
+    facets = by_setting(table, named, LONGEST_TITLE)[:MOST_PANELS] or [("", table)]
     figure, grid = panels(2 * len(facets), 2.3 if len(facets) == 1 else 1.8, 2, sharex=True)
     look = looks(table[CURVE].itertuples(index=False, name=None))
     widest = 1.5 * np.nanmax([2, *table[RATE]])
@@ -93,7 +94,7 @@ def tradeoff(curves: pd.DataFrame | RunSet, settings: Sequence[str] = ()) -> Fig
                 blind = CLOCKS[measure](rates, part["miss_delay"].mean())
                 (clock["blind clock"],) = panel.plot(rates, blind, "--", c=INK, lw=0.9, zorder=1.9)
         if part["miss_rate"].isna().all():
-            misses.set_title("No change was scored")
+            misses.text(0.95, 0.9, "No change was scored", ha="right", transform=misses.transAxes)
         delay.set(title=title, ylabel=LABELS[measures[0]])
         delay.set_ylim(bottom=0)
         misses.set(ylabel=LABELS["miss_rate"], ylim=(-0.04, 1.04))

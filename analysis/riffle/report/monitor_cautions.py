@@ -19,7 +19,7 @@ NAMED = 3
 
 
 def _where(row: Any, settings: Sequence[str]) -> str:
-    return f" (at {axes.describe({axis: row[axis] for axis in settings})})" * bool(settings)
+    return f" at {axes.describe({axis: row[axis] for axis in settings})}" * bool(settings)
 
 
 def _listed(texts: Sequence[str]) -> str:
@@ -64,8 +64,8 @@ def blind(table: pd.DataFrame, settings: Sequence[str]) -> Iterator[Caution]:
     lucky = table[(table["miss_rate"] < LITTLE) & (table["skill"] < LITTLE)]
     if len(lucky):
         each = [
-            f"{row['name']}{_where(row, settings)} misses {row['miss_rate']:.0%}, with a skill of "
-            f"{row['skill']:z.2f}"
+            f"{row['name']} misses {row['miss_rate']:.0%} with a skill of {row['skill']:z.2f}"
+            + _where(row, settings)
             for row in lucky.sort_values("miss_rate", kind="stable").to_dict("records")
         ]
         yield Caution(
@@ -95,7 +95,7 @@ def in_step(runs: RunSet, horizon: int) -> Iterator[Caution]:
         first, last = int(row["min"]), int(row["max"])
         when = f"at item {first:,}" if first == last else f"from item {first:,} to {last:,}"
         yield Caution(
-            f"All changes begin {when}{_where(row, runs.setting_axes)}. A monitor that signals or "
-            "tests on a schedule can be in or out of step with them, so that luck sets its delay "
-            "and skill. Spread the changes over the stream to rule that out."
+            f"All changes of the runs{_where(row, runs.setting_axes)} begin {when}. A monitor that "
+            "signals or tests on a schedule can be in or out of step with them, so that luck sets "
+            "its delay and skill. Spread the changes over the stream to rule that out."
         )
