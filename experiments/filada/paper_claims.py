@@ -12,7 +12,7 @@ from math import inf
 
 import pandas as pd
 import paper_measures as measures
-from paper_measures import CHANGED, PCA160, PCA200, RANGE, RV160, Batches, Samples, cost, excess
+from paper_measures import CHANGED, RANGE, Batches, Samples, cost, excess
 from riffle import stats
 
 LESS, MORE = (-inf, 0.0), (0.0, inf)
@@ -100,30 +100,6 @@ def sweeps(batches: Batches) -> Iterator[Claim]:
     yield Claim("Fig. 10", text, only(gaps, "workload.every", 50, 100, 200), MORE)
 
 
-def monitors(batches: Batches) -> Iterator[Claim]:
-    """Each case is one timing and one range of selectivity, over the shares that change."""
-    false, dismissed = measures.alarms(batches["table3"])
-
-    def cases(samples: Samples) -> Samples:
-        return samples.groupby([measures.TIMING, RANGE, "seed"]).mean()
-
-    count = "{:+.2f}"
-    text = "PCA has more false alarms at a window of 160 than of 200"
-    yield Claim("Table 3", text, cases(false[PCA160] - false[PCA200]), MORE, count)
-    text = "RV has no false alarms (under 0.5 a run)"
-    yield Claim("Table 3", text, cases(false[RV160]), (-inf, 0.5), "{:.2f}")
-    text = "PCA has more false alarms than RV"
-    yield Claim("Table 3", text, cases(false[PCA160] - false[RV160]), MORE, count)
-    few = only(dismissed, CHANGED, 0.05, 0.1, 0.15)
-    text = "RV dismisses most changes of up to 15% of the filters"
-    yield Claim("Table 3", text, cases(few[RV160]), (0.5, inf), "{:.0%}")
-    text = "So does PCA, at high selectivities"
-    high = only(few, RANGE, "[0.7, 1]")
-    yield Claim(
-        "Table 3", text, together(cases(high[PCA200]), cases(high[PCA160])), (0.5, inf), "{:.0%}"
-    )
-
-
 def trade_offs(batches: Batches) -> Iterator[Claim]:
     during, after = measures.around_adaption(batches["table4"], "na")
     text = "FilAda pays around 20% more than NA while it adapts"
@@ -187,7 +163,7 @@ def judge(claim: Claim) -> dict[str, str]:
 
 
 def tables(batches: Batches) -> dict[str, pd.DataFrame]:
-    groups = {"claims": [*sweeps(batches), *monitors(batches), *trade_offs(batches)]}
+    groups = {"claims": [*sweeps(batches), *trade_offs(batches)]}
     if "table6" in batches:
         groups["claims-traffic"] = list(traffic(batches))
     return {name: pd.DataFrame(map(judge, claims)) for name, claims in groups.items()}

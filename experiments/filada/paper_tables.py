@@ -144,29 +144,12 @@ def table6_variants(runs: Runs) -> pd.DataFrame:
     )
 
 
-def detectors(runs: Runs) -> pd.DataFrame:
-    """Each monitor at its most sensitive threshold within a budget of false alarms."""
-    found = pd.concat([runs.tradeoff(rate=rate).assign(budget=rate) for rate in (0.5, 5)])
-    return pd.DataFrame(
-        {
-            "Budget": list(found["budget"].map(axes.show)),
-            "Monitor": [label.replace("_", ".") for label in found["monitor"]],
-            "False alarms": cells.rounded(found["false_alarm_rate"], decimals=2),
-            "Delay": cells.with_interval(found["delay"], found["delay_high"], decimals=0),
-            "Missed": cells.with_interval(
-                found["miss_rate"], found["miss_rate_high"], percent=True
-            ),
-        }
-    )
-
-
 def tables(batches: Batches) -> dict[str, pd.DataFrame]:
     made = {name: against_na(batches[name], measure) for name, measure in FIGURES.items()}
     made |= {name: against_gt(batches[name]) for name in ("figure11", "figure12")}
     made |= {f"table3-{t}": table3(batches["table3"], t) for t in ("synchronous", "asynchronous")}
     made["table4"] = pay_and_gain(batches["table4"], "filada")
     made["table5"] = pay_and_gain(batches["table5"], "a-filada")
-    made["detectors"] = detectors(batches["detectors"])
     if "table6" in batches:
         made["table6"] = table6(batches["table6"])
         made["table6-variants"] = table6_variants(batches["table6-variants"])
@@ -179,4 +162,3 @@ def figures(batches: Batches) -> Iterator[tuple[str, Figure]]:
     for name in ("figure11", "figure12"):
         for stage in ("initial", "varying", "stable"):
             yield f"{name}-{stage}", plots.sweep(batches[name], measures.CHANGED, stage)
-    yield "detectors", plots.tradeoff(batches["detectors"].tradeoff())

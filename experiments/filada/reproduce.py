@@ -13,13 +13,14 @@ from pathlib import Path
 
 import pandas as pd
 import paper_claims
+import paper_detection
 import paper_tables
 import riffle
 
 from experiments.pages import fill_in, markdown
 
 HERE = Path(__file__).resolve().parent
-SYNTHETIC = [*(f"figure{n}" for n in range(6, 13)), "table3", "table4", "table5", "detectors"]
+SYNTHETIC = [*(f"figure{n}" for n in range(6, 13)), "table3", "table4", "table5"]
 TRAFFIC = ["table6", "table6-variants"]
 
 
@@ -60,13 +61,19 @@ def main() -> None:
     parser.add_argument("--page", type=Path, help="a Markdown page whose tables to rewrite")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--no-reports", action="store_true", help="skip the pages and figures")
+    parser.add_argument("--detection", action="store_true", help="only the claims about detection")
     arguments = parser.parse_args()
 
-    names = SYNTHETIC + (TRAFFIC if os.environ.get("RIFFLE_DATA") else [])
-    if names == SYNTHETIC:
-        print("RIFFLE_DATA is not set, so table 6 is skipped.", file=sys.stderr)
+    names, parts = list(paper_detection.EXPERIMENTS), [paper_detection]
+    if not arguments.detection:
+        names += SYNTHETIC
+        parts += [paper_tables, paper_claims]
+        if os.environ.get("RIFFLE_DATA"):
+            names += TRAFFIC
+        else:
+            print("RIFFLE_DATA is not set, so table 6 is skipped.", file=sys.stderr)
     batches = {name: run(name, arguments.output, arguments.jobs) for name in names}
-    tables = paper_tables.tables(batches) | paper_claims.tables(batches)
+    tables = {name: table for part in parts for name, table in part.tables(batches).items()}
     for name, table in tables.items():
         riffle.save(table, arguments.output / "tables" / f"{name}.tex")
         if name.startswith("claims"):
@@ -78,7 +85,10 @@ def main() -> None:
     for name, runs in batches.items():
         folder = arguments.output / name
         runs.report(folder / "report.html", title=f"FilAda: {name}")
-    for name, figure in paper_tables.figures(batches):
+    figures = list(paper_detection.figures(batches))
+    if not arguments.detection:
+        figures += paper_tables.figures(batches)
+    for name, figure in figures:
         riffle.save(figure, arguments.output / "figures" / f"{name}.pdf")
     print(f"The reports, tables and figures are in {arguments.output}.")
 
