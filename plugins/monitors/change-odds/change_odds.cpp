@@ -3,7 +3,6 @@
 // multiplies the stakes by its likelihood ratio, and the alarm comes when they pass 1. Without a
 // change the bets are fair, so no more alarms are expected than were staked. The false-alarm rate
 // is therefore a budget, and there is no threshold to tune. docs/change-odds.md has the argument.
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <riffle/monitor.hpp>
@@ -47,6 +46,7 @@ class ChangeOdds : public Monitor {
       if (!run.test(filter.odds.total(), 1, evaluation.filter)) continue;
       run.signal(SignalKind::Changed, evaluation.filter,
                  {filter.odds.total(), 1, filter.odds.mean()});
+      budget_.count_alarm();
       priors_.learn(former, filter.odds.posterior());
       // The outcomes that raised an alarm are a biased sample, so none of them is kept.
       filter.odds = {};
@@ -57,8 +57,6 @@ class ChangeOdds : public Monitor {
  private:
   /// The items over which a stake is withdrawn, to be staked again on changes that are still news.
   static constexpr double kLifetime = 500;
-  /// Higher odds are often a real change's, whose winnings must not pay for false alarms.
-  static constexpr double kMostRefunded = 0.1;
 
   struct Filter {
     Odds odds;
@@ -88,7 +86,7 @@ class ChangeOdds : public Monitor {
     const double worth = filter.odds.total() - weight * (filter.odds.total() - filter.odds.worth());
     const auto gap = static_cast<double>(now - std::exchange(filter.seen_at, now));
     const double kept = kLifetime / (kLifetime + gap);
-    budget_.refund((1 - kept) * std::min(worth, kMostRefunded));
+    budget_.refund(1 - kept, worth);
     const double stake = budget_.stake(kept * gap, price);
 
     // The outcome's chance at a selectivity s is at_zero + slope * s.
