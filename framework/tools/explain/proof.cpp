@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace riffle::host {
@@ -84,11 +85,11 @@ class ProofSearch {
   /// Makes the chosen steps the best proof, without those that it can spare, the latest first.
   void keep(const std::vector<int>& steps) {
     std::vector<int> spared;
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      if (std::ranges::any_of(demands_on_[*step], [&](int demand) { return met_[demand] == 1; }))
+    for (const int step : std::views::reverse(steps)) {
+      if (std::ranges::any_of(demands_on_[step], [&](int demand) { return met_[demand] == 1; }))
         continue;
-      choose(*step, -1);
-      spared.push_back(*step);
+      choose(step, -1);
+      spared.push_back(step);
     }
     best_ = {{payers_.begin(), payers_.end()}};
     for (std::size_t line = 0; line < payers_.size(); ++line)
