@@ -88,7 +88,7 @@ def test_the_splits_add_up_with_features_guards_errors_and_probes(tmp_path, more
     assert_splits(found, a, b)
     assert found.by_purpose["gap"].all()
     assert "Queries ended in error" in str(found)
-    assert ("A shed item costs nothing" in str(found)) == bool(more)
+    assert ("Shed items, which cost nothing" in str(found)) == bool(more)
 
 
 def test_the_parting_and_the_decision_before_it():
@@ -180,6 +180,32 @@ def test_a_table_counts_by_its_contents(cli, tmp_path):
     assert "No hash shows" in str(riffle.diff(piped, run("again.h5", text, "-")))
     with pytest.raises(riffle.InputError, match="its answers differ at item 1"):
         riffle.diff(piped, run("other.h5", other, "-"))
+
+
+def test_a_run_that_is_cheap_because_its_server_went_down_is_marked(tmp_path, monkeypatch):
+    (tmp_path / "rows.csv").write_text("x\n" + "".join(f"{item}\n" for item in range(20)))
+    (tmp_path / "remote.py").write_text(
+        "import os\n"
+        "def score(x: int) -> int:\n"
+        "    assert x < int(os.environ['DOWN_AT'])\n"
+        "    return 1\n"
+    )
+    experiment = {
+        "workload": {"plugin": "table", "path": "rows.csv"},
+        "features": {"score": {"python": "remote:score", "cost": 1}},
+        "filters": {"high": {"test": "score > 0", "cost": 8}},
+        "queries": {"q": ["high"]},
+    }
+    monkeypatch.setenv("DOWN_AT", "20")
+    a = riffle.run(experiment, strategy="na")
+    monkeypatch.setenv("DOWN_AT", "15")
+    with pytest.warns(UserWarning, match="first error"):
+        found = riffle.diff(a, riffle.run(experiment, strategy="na"))
+    assert (found.gap, found.parting.item, found.parting.b.did.outcome) == (-2, 15, "error")
+    assert found.notes == [
+        "Queries ended in error 0 times in A and 5 times in B.",
+        "Their answers differ, first at item 15, so they did not do the same work.",
+    ]
 
 
 def test_released_logs():

@@ -78,7 +78,7 @@ def _cautions(a: Log, b: Log) -> Iterator[str]:
     shed = [_total(log, "deadlines", "shed") for log in (a, b)]
     errors = [_total(log, "windows", "query_errors") for log in (a, b)]
     if any(shed):
-        yield f"A shed {shed[0]:,} items and B {shed[1]:,}. A shed item costs nothing."
+        yield f"Shed items, which cost nothing, number {shed[0]:,} in A and {shed[1]:,} in B."
     if any(errors):
         yield f"Queries ended in error {errors[0]:,} times in A and {errors[1]:,} times in B."
     unhashed = pairing.is_unhashed(a) or pairing.is_unhashed(b)

@@ -42,7 +42,7 @@ def stretch_edges(a: Log, b: Log) -> Array:
     ]
     edges = np.concatenate([[0, a.items], *parts]).round().astype(np.int64)
     if (known := shared_edges(a, b)) is not None:
-        edges = known[np.abs(known - edges[:, None]).argmin(axis=1)]
+        edges = known[[np.abs(known - edge).argmin() for edge in edges]]
     return np.unique(edges)
 
 
