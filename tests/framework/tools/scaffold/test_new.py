@@ -92,3 +92,23 @@ def test_nothing_is_written_over(cli, tmp_path):
 def test_bad_usage_writes_nothing(cli, tmp_path, arguments, message):
     assert message in cli("new", *arguments, status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_build_type_is_as_asked(cli, tmp_path):
+    cli("new", "orderer", "mine")
+
+    def flags_after(command, **variables):
+        shell(f"{command} CMAKE='{wrapper}'", tmp_path / "mine", **variables)
+        (entry,) = json.loads((tmp_path / "mine/build/compile_commands.json").read_text())
+        return {"-g", "-O2", "-O3", "-DNDEBUG"} & set(entry["command"].split())
+
+    wrapper = tmp_path / "configure-only"
+    wrapper.write_text(
+        '#!/bin/sh\n[ "$1" = --build ] || PATH="$RIFFLE_PREFIX/lib/riffle/tools:$PATH" cmake "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    assert flags_after("make") == {"-g", "-O2", "-DNDEBUG"}
+    assert flags_after("make CMAKE_BUILD_TYPE=Debug") == {"-g"}
+    assert flags_after("make") == {"-g"}
+    assert flags_after("make", CMAKE_BUILD_TYPE="Release") == {"-O3", "-DNDEBUG"}
+    assert flags_after("make clean all", CMAKE_BUILD_TYPE="Debug") == {"-g"}
