@@ -7,12 +7,6 @@ namespace {
 
 using Path = std::vector<std::string>;
 
-/// "strategy.ROLE.LABEL" if the path is that of a key within such an instance, else empty.
-std::string instance_in(const Path& path) {
-  if (path.size() < 4 || path[0] != "strategy") return "";
-  return fmt::format("strategy.{}.{}", path[1], path[2]);
-}
-
 void add_instances(const Node& entry, const std::string& role, std::set<std::string>& instances) {
   if (entry.is(Node::Kind::List)) {
     for (const Node& member : entry.children) add_instances(member, role, instances);
@@ -47,7 +41,8 @@ Matrix::Matrix(Node file, const std::vector<Override>& overrides, Registry& regi
       fixed_.push_back(change);
     }
   }
-  cells_ = list_cells(axes_, exclusions, matrix.where);
+  cells_ = list_cells(axes_, exclusions, matrix.where,
+                      [&](const Coordinates& cell) { return instances_of(overrides_of(cell)); });
   check_instances(std::move(set_aside));
 }
 
@@ -100,6 +95,10 @@ ResolvedCell Matrix::resolve(const Coordinates& cell) const {
   ResolvedCell resolved{resolve_experiment(file_, changes, registry_), {}};
   for (const Axis& axis : axes_) resolved.passed_over.push_back(misses(axis.path));
   return resolved;
+}
+
+std::filesystem::path Matrix::folder() const {
+  return std::filesystem::canonical(std::filesystem::absolute(file_.where.source->folder / "."));
 }
 
 std::string Matrix::describe(const Coordinates& cell) const {

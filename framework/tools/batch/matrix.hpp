@@ -27,6 +27,9 @@ class Matrix {
   /// Without the excluded ones. The last axis moves fastest.
   const std::vector<Coordinates>& cells() const { return cells_; }
 
+  /// That of the experiment's file, without links.
+  std::filesystem::path folder() const;
+
   ResolvedCell resolve(const Coordinates& cell) const;
   /// `strategy = "na", seed = 3`
   std::string describe(const Coordinates& cell) const;

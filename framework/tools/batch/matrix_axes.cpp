@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -155,15 +156,22 @@ void collect_excluded(const Node& entry, const Path& parent, const std::vector<A
   }
 }
 
-/// For each dimension, its positions that do not repeat an earlier one's values.
-std::map<int, std::vector<std::size_t>> distinct_positions(const std::vector<Axis>& axes) {
+bool is_among(const Node& value, const std::vector<Node>& wanted) {
+  return std::ranges::any_of(wanted, [&](const Node& one) { return matches(one, value); });
+}
+
+/// By dimension.
+using Positions = std::map<int, std::vector<std::size_t>>;
+
+/// Those that do not repeat an earlier one's values.
+Positions distinct_positions(const std::vector<Axis>& axes) {
   std::map<int, std::vector<std::string>> spelled;
   for (const Axis& axis : axes) {
     std::vector<std::string>& rows = spelled[axis.dimension];
     rows.resize(axis.values.size());
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i] += axis.values[i].to_inline() + ",";
   }
-  std::map<int, std::vector<std::size_t>> positions;
+  Positions positions;
   for (const auto& [dimension, rows] : spelled) {
     std::set<std::string_view> seen;
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -173,7 +181,81 @@ std::map<int, std::vector<std::size_t>> distinct_positions(const std::vector<Axi
   return positions;
 }
 
+double size_of(const Positions& positions) {
+  double product = 1;
+  for (const auto& [dimension, along] : positions) product *= static_cast<double>(along.size());
+  return product;
+}
+
+/// In any other dimension, the cells are where `start` is.
+std::vector<Coordinates> product_of(const std::vector<Axis>& axes, const Positions& positions,
+                                    const Coordinates& start) {
+  std::vector<Coordinates> cells{start};
+  for (const auto& [dimension, along] : positions) {
+    for (Coordinates& cell : std::exchange(cells, {})) {
+      for (const std::size_t position : along) {
+        for (std::size_t a = 0; a < axes.size(); ++a) {
+          if (axes[a].dimension == dimension) cell[a] = position;
+        }
+        cells.push_back(cell);
+      }
+    }
+  }
+  return cells;
+}
+
+/// What a cell that skips the dimension needs of it: one position that no exclusion names. If they
+/// name them all, it needs all.
+std::vector<std::size_t> stand_ins(const std::vector<Axis>& axes, int dimension,
+                                   const std::vector<std::size_t>& along,
+                                   const std::vector<Exclusion>& exclusions) {
+  const auto found = std::ranges::find_if(along, [&](std::size_t position) {
+    return std::ranges::none_of(exclusions | std::views::join, [&](const auto& condition) {
+      const Axis& axis = axes[condition.first];
+      return axis.dimension == dimension && is_among(axis.values[position], condition.second);
+    });
+  });
+  return found != along.end() ? std::vector{*found} : along;
+}
+
+std::vector<Coordinates> without_skipped(const std::vector<Axis>& axes, const Positions& positions,
+                                         const std::vector<Exclusion>& exclusions,
+                                         const Location& where, const InstancesOf& instances_of) {
+  Positions of_strategy;  // the dimensions that decide which instances there are
+  Positions skipping;     // the others, in a cell that has no instance
+  for (const auto& [dimension, along] : positions)
+    skipping[dimension] = stand_ins(axes, dimension, along, exclusions);
+  for (const Axis& axis : axes) {
+    if (!instance_in(axis.path).empty()) continue;
+    (axis.path[0] == "strategy" ? of_strategy : skipping)[axis.dimension] =
+        positions.at(axis.dimension);
+  }
+  for (const auto& [dimension, along] : of_strategy) skipping.erase(dimension);
+  const double fewest = size_of(of_strategy) * size_of(skipping);
+  if (fewest > kMostMatrixCells) refuse_size(where, fewest);
+
+  std::vector<Coordinates> cells;
+  for (const Coordinates& strategy : product_of(axes, of_strategy, Coordinates(axes.size()))) {
+    const std::set<std::string> instances = instances_of(strategy);
+    Positions own = skipping;
+    for (const Axis& axis : axes) {
+      if (own.contains(axis.dimension) && instances.contains(instance_in(axis.path)))
+        own[axis.dimension] = positions.at(axis.dimension);
+    }
+    const double total = static_cast<double>(cells.size()) + size_of(own);
+    if (total > kMostMatrixCells) refuse_size(where, total);
+    std::ranges::move(product_of(axes, own, strategy), std::back_inserter(cells));
+  }
+  std::ranges::sort(cells);
+  return cells;
+}
+
 }  // namespace
+
+std::string instance_in(const Path& path) {
+  if (path.size() < 4 || path[0] != "strategy") return "";
+  return fmt::format("strategy.{}.{}", path[1], path[2]);
+}
 
 std::vector<Axis> read_axes(const Node& matrix) {
   std::vector<Axis> axes;
@@ -213,30 +295,17 @@ std::vector<Exclusion> read_exclusions(const Node& matrix, const std::vector<Axi
 }
 
 std::vector<Coordinates> list_cells(const std::vector<Axis>& axes,
-                                    const std::vector<Exclusion>& exclusions,
-                                    const Location& where) {
-  const std::map<int, std::vector<std::size_t>> positions = distinct_positions(axes);
-  double product = 1;
-  for (const auto& [dimension, along] : positions) product *= static_cast<double>(along.size());
-  if (product > kMostMatrixCells) refuse_size(where, product);
-
-  std::vector<Coordinates> cells{Coordinates(axes.size())};
-  for (const auto& [dimension, along] : positions) {
-    for (Coordinates& cell : std::exchange(cells, {})) {
-      for (const std::size_t position : along) {
-        for (std::size_t a = 0; a < axes.size(); ++a) {
-          if (axes[a].dimension == dimension) cell[a] = position;
-        }
-        cells.push_back(cell);
-      }
-    }
-  }
+                                    const std::vector<Exclusion>& exclusions, const Location& where,
+                                    const InstancesOf& instances_of) {
+  const Positions positions = distinct_positions(axes);
+  std::vector<Coordinates> cells =
+      size_of(positions) <= kMostMatrixCells
+          ? product_of(axes, positions, Coordinates(axes.size()))
+          : without_skipped(axes, positions, exclusions, where, instances_of);
   for (const Exclusion& exclusion : exclusions) {
     std::erase_if(cells, [&](const Coordinates& cell) {
       return std::ranges::all_of(exclusion, [&](const auto& condition) {
-        const Node& value = axes[condition.first].values[cell[condition.first]];
-        return std::ranges::any_of(condition.second,
-                                   [&](const Node& wanted) { return matches(wanted, value); });
+        return is_among(axes[condition.first].values[cell[condition.first]], condition.second);
       });
     });
   }

@@ -65,6 +65,25 @@ def test_a_parameter_is_swept_beside_a_baseline_that_runs_once(cli, tmp_path):
     assert contents(tmp_path / "out" / strict["log"]) == contents(tmp_path / "e-a-filada.h5")
 
 
+def own_axes(monitors, values):
+    """A baseline, and strategies that each have an axis of their own."""
+    strategies = "".join(
+        f', {{ name = "s{m}", monitors = [{{ plugin = "wilson", id = "m{m}" }}] }}'
+        for m in range(monitors)
+    )
+    axes = [f'"strategy.monitors.m{m}.z" = {{ from = 1, to = {values} }}' for m in range(monitors)]
+    return "\n".join([f'strategy = ["na"{strategies}]', *axes])
+
+
+def test_axes_that_a_cell_skips_do_not_count_towards_the_limit(cli, tmp_path):
+    excluded = 'exclude = [{ "strategy.monitors.m0.z" = 1 }, { strategy = "s1", seed = 2 }]'
+    write_matrix(tmp_path, f"{own_axes(12, 3)}\nseed = [1, 2]\n{excluded}")
+    runs = 2 * (1 + 12 * 3) - 2 - 3
+    assert f"{runs} runs in {runs} cells" in cli(*BATCH, "--dry-run").stdout
+    write_matrix(tmp_path, own_axes(12, 3) + "\nseed = { from = 1, to = 2703 }")
+    assert "would have 100011 or more" in cli(*BATCH, "--dry-run", status=2).stderr
+
+
 def test_an_axis_reaches_into_the_tables_of_another(cli, tmp_path):
     monitors = '"strategy.monitors" = [[{ plugin = "wilson", id = "w" }], []]'
     write_matrix(tmp_path, f"strategy.monitors.w.z = [4]\n{monitors}")
