@@ -5,10 +5,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 from riffle.errors import InputError
 from riffle.log import Log
+from riffle.places import comparable_configs
 
 Value = int | float | str
 Settings = dict[str, Value]
@@ -71,13 +73,21 @@ def require(keys: Iterable[str], known: Sequence[str]) -> None:
         raise InputError(f'"{unknown[0]}" is not an axis; there are {", ".join(known) or "none"}')
 
 
+def _by_label(monitors: list[dict[str, Any]]) -> dict[str, Any]:
+    """One that is given by path goes by its file's stem, unless another has that too."""
+    labelled = {own.get("id", PurePath(own["plugin"]).stem): own for own in monitors}
+    if len(labelled) == len(monitors):
+        return labelled
+    return {own.get("id", own["plugin"]): own for own in monitors}
+
+
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Settings:
     """With the dotted keys of [matrix] and --set, which reach a monitor by its label."""
     flat: Settings = {}
     for name, value in table.items():
-        key = prefix + name
+        key = prefix + (name.removesuffix(".so") if prefix.count(".") > 1 else name)
         if key == "strategy.monitors":
-            labelled = {entry.get("id", entry.get("plugin")): entry for entry in value}
+            labelled = _by_label(value)
             flat[key] = as_value(list(labelled))
             flat |= flatten(labelled, key + ".")
         elif isinstance(value, dict):
@@ -116,13 +126,16 @@ def _data_digest(log: Log) -> str:
     """Of the input files that the experiment names outside its strategy."""
     named = json.dumps({k: v for k, v in log.config.items() if k != "strategy"})
     inputs = log.provenance.get("inputs", [])
-    return _digest([entry["hash"] for entry in inputs if json.dumps(entry["path"]) in named])
+    # In the order of their naming: that of their paths changes when some of them move.
+    places = ((named.find(json.dumps(entry["path"])), entry["hash"]) for entry in inputs)
+    return _digest([digest for place, digest in sorted(places) if place >= 0])
 
 
 def find_axes(logs: Sequence[Log]) -> tuple[list[Settings], list[Settings]]:
     """For each log, its values on the axes of the setting, and on those of its strategy. The latter
     are the parameters that differ between strategies of the same name."""
-    settings = [flatten({k: v for k, v in log.config.items() if k != "strategy"}) for log in logs]
+    configs = comparable_configs(logs)
+    settings = [flatten({k: v for k, v in own.items() if k != "strategy"}) for own in configs]
     for log, setting in zip(logs, settings, strict=True):
         setting[DATA] = _data_digest(log)
     keys = _differing(settings, [DATA])
@@ -130,13 +143,13 @@ def find_axes(logs: Sequence[Log]) -> tuple[list[Settings], list[Settings]]:
         entries = [key for key in keys if key.startswith(table + ".")]
         if len(entries) > MOST_ENTRIES:
             keys = [key for key in keys if key not in entries] + [table]
-            for log, setting in zip(logs, settings, strict=True):
-                setting[table] = _digest(log.config.get(table))
+            for config, setting in zip(configs, settings, strict=True):
+                setting[table] = _digest(config.get(table))
 
     strategies = []
     namesakes = defaultdict(list)
-    for log in logs:
-        strategy = flatten({"strategy": log.config.get("strategy", {})})
+    for log, config in zip(logs, configs, strict=True):
+        strategy = flatten({"strategy": config.get("strategy", {})})
         deciders = [p.hash for p in log.plugins if p.role not in ("workload", "filter")]
         strategy[BUILD] = _digest(deciders)
         strategies.append(strategy)

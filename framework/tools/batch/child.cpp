@@ -58,7 +58,7 @@ void run_job(const Job& job, const WarningHandler& warn, const std::atomic<bool>
   const Dependencies dependencies = Dependencies::of(run);
   const std::string config = config_without_seed(run.experiment());
   const auto require_unchanged = [&] {
-    if (run_id(config, run.experiment().seed, dependencies.digest()) == job.id) return;
+    if (run_id(config, run.experiment().seed, dependencies.digest()) == job.fingerprint) return;
     throw std::runtime_error(
         "a plugin or an input has changed since the batch began; repeat the command");
   };

@@ -73,13 +73,10 @@ bool Job::is_done() const {
 
 Job Job::decode(const std::string& text) {
   const Node message = parse_toml(text, {"the job", "/"});
-  Job job{field(message, "id").text,
-          field(message, "name").text,
-          field(message, "config").text,
-          field(message, "folder").text,
-          texts_of(field(message, "plugin_path")),
-          field(message, "hash_records").text,
-          std::nullopt,
+  Job job{field(message, "id").text,           field(message, "fingerprint").text,
+          field(message, "name").text,         field(message, "config").text,
+          field(message, "folder").text,       texts_of(field(message, "plugin_path")),
+          field(message, "hash_records").text, std::nullopt,
           field(message, "replaces").text};
   if (const Node* limit = message.find("time_limit")) job.time_limit = Seconds(limit->real);
   return job;
@@ -88,6 +85,7 @@ Job Job::decode(const std::string& text) {
 std::string Job::encode() const {
   Node message;
   message.set("id", Node::of_text(id));
+  message.set("fingerprint", Node::of_text(fingerprint));
   message.set("name", Node::of_text(name));
   message.set("config", Node::of_text(config));
   message.set("folder", Node::of_text(folder));

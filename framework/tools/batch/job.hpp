@@ -36,9 +36,10 @@ std::string run_id(const std::string& config_without_seed, std::int64_t seed,
 
 struct Job {
   std::string id;
-  std::string name;    ///< of its log, without the suffix
-  std::string config;  ///< the resolved experiment
-  std::string folder;  ///< the batch's; absolute, like every path here
+  std::string fingerprint;  ///< the run_id of its experiment with the paths as they are
+  std::string name;         ///< of its log, without the suffix
+  std::string config;       ///< the resolved experiment
+  std::string folder;       ///< the batch's; absolute, like every path here
   std::vector<std::string> plugin_path;
   std::string hash_records;  ///< of its inputs
   std::optional<Seconds> time_limit;

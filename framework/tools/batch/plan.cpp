@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "batch/folder.hpp"
 #include "batch/pool.hpp"
 #include "support/file_hashes.hpp"
 #include "support/sha256.hpp"
@@ -40,9 +41,23 @@ Plan::Plan(const Matrix& matrix, const Registry& registry, BatchSettings setting
   plugin_path_.pop_back();  // The shipped plugins, which a child finds by itself.
   add_cells();
   check_setups(progress);
+  name_runs();
+}
+
+/// An id keeps the paths where nothing else tells two runs apart, and where the folder has a log by
+/// that id, as release 0.1 named them all.
+void Plan::name_runs() {
+  const BatchFolder folder(settings_.folder);
+  std::map<Portable, int> sharers;
+  for (const Setup& setup : setups_) ++sharers[setup.portable];
   for (Run& run : runs_) {
     const Setup& setup = setups_[run.setup];
     run.id = run_id(setup.config, run.seed, setup.digest);
+    run.name = log_name(setup.strategy, run);
+    if (sharers[setup.portable] > 1 || std::filesystem::exists(folder.log(run.name)) ||
+        std::filesystem::exists(folder.stale_log(run.name)))
+      continue;
+    run.id = run_id(setup.portable.config, run.seed, setup.portable.digest);
     run.name = log_name(setup.strategy, run);
   }
 }
@@ -71,8 +86,15 @@ void Plan::add_cells() {
         setup_by_config.try_emplace(config_without_seed(experiment), setups_.size());
     if (is_new_setup) {
       const bool answers_vary = experiment.overload || experiment.config.find("promise") != nullptr;
-      setups_.push_back({setup->first, experiment.strategy_name, setting_of(experiment),
-                         answers_vary, cells_.size(), "", "", ""});
+      setups_.push_back({setup->first,
+                         experiment.strategy_name,
+                         setting_of(experiment),
+                         answers_vary,
+                         cells_.size(),
+                         "",
+                         "",
+                         "",
+                         {setup->first, ""}});
     }
     const auto [run, is_new_run] =
         run_by_setup_and_seed.try_emplace({setup->second, experiment.seed}, runs_.size());
@@ -117,12 +139,14 @@ void Plan::take_check(Setup& setup, Process& check) {
   }
   const Dependencies dependencies = Dependencies::decode(check.output());
   setup.digest = dependencies.digest();
+  setup.portable = Portable::of(setup.config, dependencies, matrix_.folder());
   for (const std::string& file : dependencies.input_files) setup.hash_records += hash_record(file);
 }
 
 Job Plan::job(const Run& run) const {
   const Setup& setup = setups_[run.setup];
   return {run.id,
+          run_id(setup.config, run.seed, setup.digest),
           run.name,
           fmt::format("seed = {}\n{}", run.seed, setup.config),
           settings_.folder,

@@ -5,6 +5,7 @@
 
 #include "batch/job.hpp"
 #include "batch/matrix.hpp"
+#include "batch/portable.hpp"
 
 namespace riffle::host {
 
@@ -26,6 +27,7 @@ class Plan {
     std::string digest;  ///< of its dependencies
     std::string hash_records;
     std::string failure;  ///< set if it crashed or hung in the check, and then it is not run
+    Portable portable;
   };
   struct Run {
     std::size_t setup = 0;
@@ -58,6 +60,7 @@ class Plan {
   void add_cells();
   void check_setups(const Progress& progress);
   void take_check(Setup& setup, Process& check);
+  void name_runs();
   [[noreturn]] void refuse(const Coordinates& cell, const std::string& message) const;
 
   const Matrix& matrix_;
