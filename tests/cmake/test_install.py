@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.shell import SYSTEM_PATH, next_steps, shell
+from support.studies import write_study
 
 needs_a_toolchain = pytest.mark.skipif(
     not all(shutil.which(tool, path=SYSTEM_PATH) for tool in ("cmake", "c++")),
@@ -74,6 +75,14 @@ def test_it_builds_and_loads_a_new_plugin(elsewhere):
 def test_it_runs_a_new_plugin_in_python(elsewhere):
     elsewhere("riffle new monitor fresh --python")
     assert "fresh" in elsewhere("riffle run fresh/experiment.toml --set workload.items=300")
+
+
+def test_it_reproduces_a_bundle_that_the_checkout_made(elsewhere, cli, build, tmp_path):
+    study = write_study(build, tmp_path / "old/home", tmp_path / "old/data")
+    cli("batch", study / "e.toml", "-o", study / "out")
+    cli("bundle", study / "out", "-o", "study.tar.gz")
+    shutil.rmtree(tmp_path / "old")
+    assert "2 of 2 runs are the same" in elsewhere("riffle reproduce study.tar.gz -o again")
 
 
 @needs_a_toolchain

@@ -1,0 +1,1 @@
+"""`riffle bundle` and `riffle reproduce`. See docs/bundles.md."""
