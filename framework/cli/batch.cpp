@@ -44,7 +44,8 @@ host::Seconds parse_time(const std::string& text) {
 host::BatchSettings read_settings(const Invocation& invocation) {
   if (invocation.get("output").empty()) throw InputError("name a folder for the logs with -o DIR");
   host::BatchSettings settings{fs::absolute(invocation.get("output")),
-                               invocation.get("jobs", host::usable_cores()), std::nullopt};
+                               invocation.get("jobs", host::usable_cores()), std::nullopt,
+                               host::read_homes(BatchFolder(invocation.get("output")))};
   if (settings.processes < 1) throw InputError("-j must be at least 1");
   if (invocation.has("time-limit")) settings.time_limit = parse_time(invocation.get("time-limit"));
   return settings;

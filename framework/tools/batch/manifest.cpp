@@ -25,11 +25,14 @@ Json manifest_of(const Plan& plan, const std::filesystem::path& experiment) {
                      {"values", values_of(plan.matrix(), cell.at)},
                      {"log", BatchFolder::relative_log(run.name).string()}});
   }
-  return {{"format", "riffle-batch"},
-          {"format_version", 1},
-          {"experiment", std::filesystem::absolute(experiment).lexically_normal().string()},
-          {"axes", std::move(axes)},
-          {"cells", std::move(cells)}};
+  Json manifest{{"format", "riffle-batch"},
+                {"format_version", 1},
+                {"experiment", std::filesystem::absolute(experiment).lexically_normal().string()},
+                {"axes", std::move(axes)},
+                {"cells", std::move(cells)}};
+  for (const std::filesystem::path& home : plan.homes_in_ids())
+    manifest["moved_from"].push_back(home.string());
+  return manifest;
 }
 
 void sort_logs(const BatchFolder& folder, const Plan& plan, const WarningHandler& warn) {
@@ -57,6 +60,17 @@ void sort_logs(const BatchFolder& folder, const Plan& plan, const WarningHandler
 }
 
 }  // namespace
+
+std::set<std::filesystem::path> read_homes(const BatchFolder& folder) {
+  try {
+    const Json manifest = Json::parse(read_file(folder.manifest()));
+    auto homes = manifest.value("moved_from", std::set<std::filesystem::path>());
+    homes.insert(manifest.at("experiment").get<std::filesystem::path>().parent_path());
+    return homes;
+  } catch (const Json::exception&) {
+    return {};  // The batch writes it anew.
+  }
+}
 
 void adopt_folder(const BatchFolder& folder, FolderLocks& locks, const Plan& plan,
                   const std::filesystem::path& experiment, const WarningHandler& warn) {

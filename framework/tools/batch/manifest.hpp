@@ -7,6 +7,9 @@
 
 namespace riffle::host {
 
+/// The folders in which the batch's experiment has been, as far as batch.json tells.
+std::set<std::filesystem::path> read_homes(const BatchFolder& folder);
+
 /// Makes the folder hold this plan's logs and no others: it sets the rest aside, with a warning,
 /// and brings back those that count again. If another batch is at work there, it joins one with the
 /// same cells and refuses any other.

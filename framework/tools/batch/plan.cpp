@@ -44,21 +44,41 @@ Plan::Plan(const Matrix& matrix, const Registry& registry, BatchSettings setting
   name_runs();
 }
 
-/// An id keeps the paths where nothing else tells two runs apart, and where the folder has a log by
-/// that id, as release 0.1 named them all.
+/// Release 0.1 hashed the paths into every id, and a log that has such an id keeps it. A new one
+/// gets it only where nothing else tells two runs apart.
 void Plan::name_runs() {
   const BatchFolder folder(settings_.folder);
-  std::map<Portable, int> sharers;
-  for (const Setup& setup : setups_) ++sharers[setup.portable];
+  std::map<Identity, int> sharers;
+  std::set<std::string_view> configs;
+  for (const Setup& setup : setups_) {
+    ++sharers[setup.portable];
+    configs.insert(setup.config);
+  }
   for (Run& run : runs_) {
     const Setup& setup = setups_[run.setup];
-    run.id = run_id(setup.config, run.seed, setup.digest);
-    run.name = log_name(setup.strategy, run);
-    if (sharers[setup.portable] > 1 || std::filesystem::exists(folder.log(run.name)) ||
-        std::filesystem::exists(folder.stale_log(run.name)))
-      continue;
-    run.id = run_id(setup.portable.config, run.seed, setup.portable.digest);
-    run.name = log_name(setup.strategy, run);
+    const auto name_by = [&](const Identity& identity) {
+      run.id = run_id(identity.config, run.seed, identity.digest);
+      run.name = log_name(setup.strategy, run);
+    };
+    const auto finds_log = [&](const Identity& identity) {
+      name_by(identity);
+      return std::filesystem::exists(folder.log(run.name)) ||
+             std::filesystem::exists(folder.stale_log(run.name));
+    };
+    const Identity in_place{setup.config, setup.digest};
+    const Identity& usual = sharers[setup.portable] > 1 ? in_place : setup.portable;
+    if (finds_log(in_place) || finds_log(usual)) continue;
+    const auto move = std::ranges::find_if(setup.before_moves, [&](const auto& entry) {
+      return std::ranges::any_of(entry.second, [&](const Identity& earlier) {
+        // What was its place may be another cell's now.
+        return !configs.contains(earlier.config) && finds_log(earlier);
+      });
+    });
+    if (move != setup.before_moves.end()) {
+      homes_in_ids_.insert(move->first);
+    } else {
+      name_by(usual);
+    }
   }
 }
 
@@ -85,16 +105,12 @@ void Plan::add_cells() {
     const auto [setup, is_new_setup] =
         setup_by_config.try_emplace(config_without_seed(experiment), setups_.size());
     if (is_new_setup) {
-      const bool answers_vary = experiment.overload || experiment.config.find("promise") != nullptr;
-      setups_.push_back({setup->first,
-                         experiment.strategy_name,
-                         setting_of(experiment),
-                         answers_vary,
-                         cells_.size(),
-                         "",
-                         "",
-                         "",
-                         {setup->first, ""}});
+      Setup& added = setups_.emplace_back();
+      added.config = added.portable.config = setup->first;
+      added.strategy = experiment.strategy_name;
+      added.setting = setting_of(experiment);
+      added.answers_vary = experiment.overload || experiment.config.find("promise") != nullptr;
+      added.first_cell = cells_.size();
     }
     const auto [run, is_new_run] =
         run_by_setup_and_seed.try_emplace({setup->second, experiment.seed}, runs_.size());
@@ -139,7 +155,11 @@ void Plan::take_check(Setup& setup, Process& check) {
   }
   const Dependencies dependencies = Dependencies::decode(check.output());
   setup.digest = dependencies.digest();
-  setup.portable = Portable::of(setup.config, dependencies, matrix_.folder());
+  const std::filesystem::path home = matrix_.folder();
+  setup.portable = Identity::portable(setup.config, dependencies, home);
+  for (const std::filesystem::path& old_home : settings_.old_homes)
+    setup.before_moves[old_home] =
+        Identity::before_move(setup.config, dependencies, home, old_home);
   for (const std::string& file : dependencies.input_files) setup.hash_records += hash_record(file);
 }
 

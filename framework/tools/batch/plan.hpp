@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "batch/identity.hpp"
 #include "batch/job.hpp"
 #include "batch/matrix.hpp"
-#include "batch/portable.hpp"
 
 namespace riffle::host {
 
@@ -13,6 +13,7 @@ struct BatchSettings {
   std::filesystem::path folder;  ///< absolute
   int processes = 1;
   std::optional<Seconds> time_limit;
+  std::set<std::filesystem::path> old_homes;  ///< folders in which the experiment has been
 };
 
 class Plan {
@@ -27,7 +28,8 @@ class Plan {
     std::string digest;  ///< of its dependencies
     std::string hash_records;
     std::string failure;  ///< set if it crashed or hung in the check, and then it is not run
-    Portable portable;
+    Identity portable;
+    std::map<std::filesystem::path, std::set<Identity>> before_moves;  ///< by the old home
   };
   struct Run {
     std::size_t setup = 0;
@@ -51,6 +53,8 @@ class Plan {
   const std::vector<Setup>& setups() const { return setups_; }
   const std::vector<Run>& runs() const { return runs_; }
   const std::vector<Cell>& cells() const { return cells_; }
+  /// The old homes whose paths are in the ids of some logs.
+  const std::set<std::filesystem::path>& homes_in_ids() const { return homes_in_ids_; }
 
   Job job(const Run& run) const;
   /// By its first cell's values.
@@ -69,6 +73,7 @@ class Plan {
   std::vector<Setup> setups_;
   std::vector<Run> runs_;
   std::vector<Cell> cells_;
+  std::set<std::filesystem::path> homes_in_ids_;
 };
 
 }  // namespace riffle::host

@@ -7,7 +7,7 @@ import shutil
 import h5py
 import pytest
 import riffle
-from support.batches import cells, logs
+from support.batches import logs
 from support.studies import rows, write_study
 
 
@@ -40,7 +40,7 @@ def test_nothing_is_redone_and_later_runs_join_the_earlier(cli, build, tmp_path,
 
 def write_tables(folder, paths):
     for name in "ab":
-        (folder / name).mkdir(exist_ok=True)
+        (folder / name).mkdir(parents=True)
         (folder / name / "rows.csv").write_text(rows())
     (folder / "e.toml").write_text(f"""
         workload.plugin = "table"
@@ -51,9 +51,11 @@ def write_tables(folder, paths):
 
 
 def test_copies_of_a_file_in_one_matrix_stay_two_runs(cli, tmp_path):
-    write_tables(tmp_path, ["a/rows.csv", "b/rows.csv"])
-    assert "2 done now" in batch(cli, tmp_path)
-    assert riffle.open_runs(tmp_path / "out").axes == ["workload.path"]
+    study = tmp_path / "old"
+    write_tables(study, ["a/rows.csv", "b/rows.csv"])
+    assert "2 done now" in batch(cli, study)
+    assert riffle.open_runs(study / "out").axes == ["workload.path"]
+    assert "0 done now" in batch(cli, study.rename(tmp_path / "new"))
 
 
 def test_the_same_code_in_another_folder_of_the_study_is_another_run(cli, build, tmp_path):
@@ -64,20 +66,30 @@ def test_the_same_code_in_another_folder_of_the_study_is_another_run(cli, build,
     assert "0 finished" in batch(cli, study, "--dry-run", f"--set=filters.big.folder={study}/other")
 
 
-def test_a_log_under_the_name_that_release_0_1_gave_it_still_counts(cli, tmp_path):
+def name_as_released(log):
+    """Release 0.1 hashed the experiment with its paths, and the inputs in the order of theirs."""
+
     def sha256(text):
         return hashlib.sha256(text.encode()).hexdigest()
 
-    write_tables(tmp_path, ["a/rows.csv"])
-    batch(cli, tmp_path)
-    (log,) = tmp_path.glob("out/runs/*.h5")
     with h5py.File(log) as file:
         config, provenance = file.attrs["config"], json.loads(file.attrs["provenance"])
-    hashes = sorted(plugin["hash"] for plugin in provenance["plugins"])
-    files = sha256("".join(hashes) + provenance["inputs"][0]["hash"])
+    hashes = sorted({plugin["hash"] for plugin in provenance["plugins"]})
+    files = sha256("".join(hashes + [own["hash"] for own in provenance["inputs"]]))
     released = sha256(f"0.1.0 1 {files} 1\n" + config.removeprefix("seed = 1\n"))[:16]
-    log.rename(log.with_name(f"riffle_seed1_{released}.h5"))
+    log.rename(log.with_name(f"{log.name.rpartition('_')[0]}_{released}.h5"))
 
-    assert "0 done now" in batch(cli, tmp_path)
-    assert cells(tmp_path / "out")[0]["id"] == released
-    assert not (tmp_path / "out/stale").exists()
+
+def test_the_logs_of_release_0_1_count_in_their_place_and_after_each_move(cli, build, tmp_path):
+    study = write_study(build, tmp_path / "a", tmp_path / "m")
+    batch(cli, study)
+    for log in [*study.glob("out/runs/*.h5")]:
+        name_as_released(log)
+    before = logs(study / "out")
+    for home in "azb":
+        study = study.parent.rename(tmp_path / home) / "study"
+        assert "0 done now, 2 finished earlier" in batch(cli, study)
+        assert logs(study / "out") == before
+
+    (tmp_path / "m/rows.csv").write_text(rows(changed=3))
+    assert "0 finished, 2 to do" in batch(cli, study, "--dry-run")

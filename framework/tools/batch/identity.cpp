@@ -1,8 +1,6 @@
-#include "batch/portable.hpp"
+#include "batch/identity.hpp"
 
 #include <fmt/ranges.h>
-
-#include <set>
 
 #include "experiment/toml_reader.hpp"
 #include "support/file_hashes.hpp"
@@ -68,11 +66,31 @@ class PathRewriter {
   fs::path home_;
 };
 
+/// The folders that moved, the innermost first, each with its old place.
+using Moves = std::vector<std::pair<fs::path, fs::path>>;
+
+std::string moved_back(const std::string& text, const Moves& moves) {
+  for (const auto& [now, before] : moves) {
+    if (lies_in(text, now)) return before.string() + text.substr(now.string().size());
+  }
+  return text;
+}
+
+void move_back(Node& node, const Moves& moves) {
+  node.key = moved_back(node.key, moves);
+  node.text = moved_back(node.text, moves);
+  for (Node& child : node.children) move_back(child, moves);
+}
+
+Node parsed(const std::string& config) {
+  return parse_toml(config, {"the resolved experiment", "/"});
+}
+
 }  // namespace
 
-Portable Portable::of(const std::string& config, const Dependencies& dependencies,
-                      const fs::path& home) {
-  Node tree = parse_toml(config, {"the resolved experiment", "/"});
+Identity Identity::portable(const std::string& config, const Dependencies& dependencies,
+                            const fs::path& home) {
+  Node tree = parsed(config);
   PathRewriter(tree, dependencies.input_files, home).rewrite(tree);
   // Not in the order of their paths, which changes when only some of them move.
   std::multiset<std::string> inputs;
@@ -80,6 +98,23 @@ Portable Portable::of(const std::string& config, const Dependencies& dependencie
     inputs.insert(by_contents(fs::path(file).filename(), file));
   return {tree.to_document(), sha256(fmt::format("{}{}", fmt::join(dependencies.plugin_hashes, ""),
                                                  fmt::join(inputs, "\n")))};
+}
+
+std::set<Identity> Identity::before_move(const std::string& config,
+                                         const Dependencies& dependencies, fs::path home,
+                                         fs::path old_home) {
+  std::set<Identity> identities;
+  for (Moves moves; home != old_home && home.has_filename() && old_home.has_filename();
+       home = home.parent_path(), old_home = old_home.parent_path()) {
+    moves.emplace_back(home, old_home);
+    Node tree = parsed(config);
+    move_back(tree, moves);
+    Dependencies as_ordered = dependencies;
+    std::ranges::sort(as_ordered.input_files, {},
+                      [&](const std::string& file) { return fs::path(moved_back(file, moves)); });
+    identities.insert({tree.to_document(), as_ordered.digest()});
+  }
+  return identities;
 }
 
 }  // namespace riffle::host
