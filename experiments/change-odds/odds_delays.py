@@ -16,7 +16,8 @@ SELECTIVITIES = ([0, 0.25], [0.3, 0.7], [0.7, 1])
 SHIFTS = (0.5, 0.25)
 RATES = (0.5, 2.0)
 ITEMS = 6000
-PILOT_SEEDS, STABLE_SEEDS, CHANGING_SEEDS = range(501, 503), range(601, 621), range(701, 731)
+PILOT_SEEDS = range(8101, 8103)
+STABLE_SEEDS, CHANGING_SEEDS = range(8201, 8221), range(8301, 8331)
 POINTS = 8
 TOLERATED = 1.5  # times the rate asked for
 # The pilot is short, so the thresholds that it keeps reach well past the rates that are compared.

@@ -7,7 +7,7 @@ import pandas as pd
 from odds_shadows import change_odds, odds_label, scores
 
 RATES = (0.1, 0.5, 2.0)
-FIRST_SEED = 1001
+FIRST_SEED = 10_001
 
 
 def tables(results: Path) -> dict[str, pd.DataFrame]:
