@@ -237,6 +237,35 @@ TEST(ChangeOdds, IsSilentOnAConstantStreamAndTakesNoErrorForAnOutcome) {
   }
 }
 
+TEST(ChangeOdds, WatchesAGuardedFilterOnlyWhereItsGuardPasses) {
+  // Where the guard fails, b changes at item 1000; where it passes, at item 2000.
+  Random random(5);
+  const std::string guard = chain(random, 3000, 0.5);
+  std::string guarded;
+  for (int item = 0; item < 3000; ++item) {
+    guarded += chain(random, 1, item < (guard[item] == 'T' ? 2000 : 1000) ? 0.1 : 0.9);
+  }
+  const auto raised = alarms_on({guard, guarded}, "0.01", "[filters]\nb = { after = ['a'] }");
+  ASSERT_EQ(raised.size(), 1);
+  EXPECT_EQ(raised[0].filter, 1);
+  EXPECT_NEAR(raised[0].item, 2020, 20);
+}
+
+TEST(ChangeOdds, SpendsNothingOnAFilterThatGivesNoOutcome) {
+  Random random(6);
+  const std::string stable = chain(random, 4000, 0.3);
+  const auto items_beside = [&](std::vector<std::string> scripts, const std::string& rest) {
+    scripts.insert(scripts.begin(), stable);
+    testing::Items items;
+    for (const auto& alarm : alarms_on(scripts, "10", rest)) items.push_back(alarm.item);
+    return items;
+  };
+  const testing::Items alone = items_beside({}, "");
+  ASSERT_GT(alone.size(), 20);
+  EXPECT_EQ(items_beside({std::string(4000, 'E'), stable}, "[filters]\nc = { after = ['b'] }"),
+            alone);
+}
+
 TEST(ChangeOdds, RefusesARateThatItCannotKeep) {
   for (const std::string rate : {"0", "-1", "1001", "nan", "inf", "'few'"}) {
     EXPECT_THAT(testing::refusal(
