@@ -1,0 +1,6 @@
+# The leaderboard of monitors. Rewrites the tables of docs/results/monitors.md.
+.PHONY: monitors
+
+monitors: build
+	@PYTHONPATH=analysis RIFFLE_PROGRAM=$(RIFFLE) \
+		$(ENV) python -m experiments.monitors.board results/monitors docs/results/monitors.md
