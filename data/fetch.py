@@ -3,6 +3,7 @@
 import argparse
 import csv
 import gzip
+import html
 import http.client
 import io
 import os
@@ -11,6 +12,7 @@ import re
 import sys
 import tarfile
 import urllib.request
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +20,7 @@ from pathlib import Path
 CITYBENCH = "CityBench/Benchmark/raw/8884af6d907d7171910ae322ee66e32b89ebc491"
 TWEETEVAL = "cardiffnlp/tweeteval/raw/HEAD/datasets"
 ENTITIES = "GateNLP/broad_twitter_corpus/raw/HEAD"
+REUTERS = "loki86/ksr_zadanie1V2/raw/d16457fd9d6d2b623fffc163746092b89a6e2fef"
 INTEL = "intel-iot-devkit/sample-videos/raw/HEAD"
 MDN = "mdn/learning-area/raw/HEAD/javascript/apis/client-side-storage/indexeddb/video-store/videos"
 CLIPS = {
@@ -153,6 +156,34 @@ def amazon(source: Fetcher) -> None:
     source.make("text/amazon.csv.gz", as_csv, "text label domain", rows())
 
 
+def reuters_story(sgml: str) -> tuple[str, set[str]]:
+    """Its first 1,000 characters, and its topics and places."""
+
+    def element(name: str) -> str:
+        match = re.search(rf"<{name}(?: [^>]*)?>(.*?)</{name}>", sgml, re.DOTALL)
+        return match[1] if match else ""
+
+    text = f"{element('TITLE')} {element('BODY')}".strip() or element("TEXT")
+    words = html.unescape(re.sub(r"&#\d+;|[\x00-\x1f\x7f]", " ", text)).split()
+    labels = re.findall(r"<D>(.*?)</D>", element("TOPICS") + element("PLACES"))
+    return " ".join(words)[:1000], {label.replace("-", "_") for label in labels}
+
+
+def reuters(source: Fetcher) -> None:
+    def table() -> bytes:
+        # The mirror's reut2-003.sgm is cut short.
+        names = (f"reut2-{n:03}{'-full' if n == 3 else ''}.sgm" for n in range(22))
+        sgml = "".join(source.get(f"{REUTERS}/{name}").decode("latin-1") for name in names)
+        parsed = map(reuters_story, re.findall(r"<REUTERS .*?</REUTERS>", sgml, re.DOTALL))
+        stories = [(text, labels) for text, labels in parsed if text]
+        counts = Counter(label for _, labels in stories for label in labels)
+        kept = sorted(counts, key=lambda label: (-counts[label], label))[:60]
+        rows: Rows = ([text, *(int(own in labels) for own in kept)] for text, labels in stories)
+        return as_csv(" ".join(["text", *kept]), rows)
+
+    source.make("text/reuters.csv.gz", table)
+
+
 def video(source: Fetcher) -> None:
     for name, path in CLIPS.items():
         source.make(f"video/{name}", source.get, path)
@@ -170,7 +201,7 @@ def csv_spectrum(source: Fetcher) -> None:
 
 SETS = {
     get.__name__.replace("_", "-"): get
-    for get in (traffic, tweets, entities, imdb, amazon, video, csv_spectrum)
+    for get in (traffic, tweets, entities, imdb, amazon, reuters, video, csv_spectrum)
 }
 
 

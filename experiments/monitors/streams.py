@@ -27,7 +27,7 @@ QUERY_SEED = 1
 def public_files(pattern: str) -> list[Path]:
     folder = os.environ.get("RIFFLE_DATA")
     if not folder or not (found := sorted(Path(folder).absolute().glob(pattern))):
-        raise riffle.InputError(f"there is no $RIFFLE_DATA/{pattern}; see docs/results/monitors.md")
+        raise riffle.InputError(f"there is no $RIFFLE_DATA/{pattern}; `make data` gets it")
     return found
 
 

@@ -3,4 +3,4 @@
 
 monitors: build
 	@PYTHONPATH=analysis RIFFLE_PROGRAM=$(RIFFLE) \
-		$(ENV) python -m experiments.monitors.board results/monitors docs/results/monitors.md
+		$(ENV) python -m experiments.monitors.board results/monitor-board docs/results/monitors.md

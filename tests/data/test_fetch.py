@@ -12,6 +12,12 @@ import pytest
 
 HEADER = b"avgSpeed,TIMESTAMP,REPORT_ID\r\n"
 AUGUST = b"50,2014-08-31T23:55:00,7\r\n"
+STORIES = (
+    b'<REUTERS NEWID="1"><TOPICS><D>money-fx</D></TOPICS><PLACES><D>usa</D></PLACES>'
+    b"<PEOPLE><D>volcker</D></PEOPLE><TEXT><TITLE>Up</TITLE><BODY>&lt;A>\n rose&#3;</BODY></TEXT>"
+    b'</REUTERS><REUTERS NEWID="2"><PLACES><D>uk</D></PLACES><TEXT>&#2;</TEXT></REUTERS>'
+    b'<REUTERS NEWID="3"><PLACES><D>usa</D></PLACES><TEXT TYPE="UNPROC">raw</TEXT></REUTERS>'
+)
 ARCHIVES = {
     "PVidyadhar/Detection-of-Fraud-apps-using-Sentiment-Analysis": {
         "aclImdb/train/pos/0_9.txt": b'So "good", really',
@@ -42,6 +48,8 @@ def mirror(root, tmp_path):
         f"{tweets}/emoji/train_text.txt": b"sun\n",
         **{f"{corpus}/{section}.conll": b"" for section in "befgh"},
         f"{corpus}/a.conll": b"in\tO\nOslo\tB-LOC\n\nhi\tO\n",
+        **{f"{names['REUTERS']}/reut2-{number:03}.sgm": b"" for number in range(22)},
+        f"{names['REUTERS']}/reut2-003-full.sgm": STORIES,
         **dict.fromkeys(names["CLIPS"].values(), b"clip"),
     }
     for repository, members in ARCHIVES.items():
@@ -76,6 +84,7 @@ def test_the_layout_that_experiments_expect(root, mirror, tmp_path):
         "tweets-entities.csv.gz": "text,person,location,organization\nin Oslo,0,1,0\nhi,0,0,0\n",
         "imdb.csv.gz": 'text,label,rating\n"So ""good"", really",pos,9\n',
         "amazon.csv.gz": "text,label,domain\nsoft,pos,baby\nbroke,neg,toys\n",
+        "reuters.csv.gz": "text,usa,money_fx\nUp <A> rose,1,1\nraw,1,0\n",
     }
     assert len(list(data.glob("video/*"))) == 10
     assert (data / "csv-spectrum/csvs/simple.csv").read_text() == "a\n1\n"
