@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from riffle.errors import InputError
 from riffle.log import Log
 from riffle.places import comparable_configs
@@ -23,11 +25,14 @@ IGNORED = ("seed", "log", "compression", "strategy.name")
 # Where more entries of one of these tables differ, the whole table is one axis.
 PROBLEM_TABLES = ("filters", "features", "queries")
 MOST_ENTRIES = 4
+MOST_LISTED = 24
 BUILD = "strategy.build"
 
 
 def as_value(value: Any) -> Value:
     """Numbers and texts as they are; anything else as text, such as "[20, 30]"."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         return value if value == value else "nan"
     if isinstance(value, list | tuple):
@@ -79,6 +84,14 @@ def _by_label(monitors: list[dict[str, Any]]) -> dict[str, Any]:
     if len(labelled) == len(monitors):
         return labelled
     return {own.get("id", own["plugin"]): own for own in monitors}
+
+
+def require_value(key: str, value: Value, known: Iterable[Value]) -> None:
+    if value not in (distinct := set(known)):
+        listed = [repr(own) for own in sorted(distinct, key=natural_order)]
+        more = f", and {len(listed) - MOST_LISTED:,} more" * (len(listed) > MOST_LISTED)
+        shown = ", ".join(listed[:MOST_LISTED]) or "none"
+        raise InputError(f"no complete run has {key} = {value!r}; there are {shown}{more}")
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Settings:

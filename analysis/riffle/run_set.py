@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from riffle import answers, axes, costs, detection, equal_rates, flags, stats, tradeoff
+from riffle import answers, axes, costs, detection, equal_rates, flags, stats, tradeoff, tuning
 from riffle.detection import HORIZON
 from riffle.failures import Failures
 from riffle.log import Log
@@ -92,6 +92,8 @@ class RunSet:
         """The runs with these values: `where({"workload.popularity": [20, 30]}, strategy="na")`."""
         wanted = {key: axes.as_value(value) for key, value in {**(values or {}), **more}.items()}
         axes.require(wanted, list(self.keys().columns))
+        for key, value in wanted.items():
+            axes.require_value(key, value, (own[key] for own in self._keys))
         return self._part([i for i, key in enumerate(self._keys) if wanted.items() <= key.items()])
 
     def comparable(self) -> Self:
@@ -102,6 +104,10 @@ class RunSet:
     def failures(self) -> list[Failures]:
         """For each of `logs`, its errors and the filters that had them."""
         return [run.failures for run in self._answered]
+
+    def dead_filters(self) -> list[str]:
+        """Those that failed on every call in some run. While there is one, no winner is named."""
+        return list(dict.fromkeys(name for run in self.failures() for name in run.dead))
 
     def cautions(self) -> list[str]:
         """Why runs are flagged, and where seeds are no samples."""
@@ -218,6 +224,11 @@ class RunSet:
         """See stats.ranking."""
         self.warn()
         return stats.ranking(self._summary, measure, self.setting_axes)[0]
+
+    def tuned(self, measure: str = "cost", choose_on: Iterable[int] | None = None) -> tuning.Tuned:
+        """Each strategy's best values on some seeds, ranked on the others. See tuning.tune."""
+        self.warn()
+        return tuning.tune(self._summary, measure, self.setting_axes, choose_on)
 
     def compare(
         self,

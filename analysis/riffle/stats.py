@@ -4,7 +4,9 @@ The columns GUARDS of RunSet.summary guard whatever is made of a table that has 
 a `flag` counts in nothing, and a group with a `same_stream` run gets neither an interval nor a p.
 """
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,15 +18,18 @@ from riffle.flags import DEAD
 from riffle.hdf5 import Array
 
 CONFIDENCE = 0.95
+SIGNIFICANT = 0.05
 GUARDS = ["flag", "same_stream"]
 
 
-def holm(p_values: Any) -> Array:
-    """Holm's step-down correction. NaN marks a test that was not made, and does not count."""
+def holm(p_values: Any, among: int = 0) -> Array:
+    """Holm's step-down correction. NaN marks a test that was not made, and does not count. If the
+    results decided which tests to make, `among` is the number that there were to pick from."""
     p = np.asarray(p_values, float)
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    left = max(among, len(order)) - np.arange(len(order))
     adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * left))
     return adjusted
 
 
@@ -77,6 +82,19 @@ def pair(table: pd.DataFrame, baseline: str, measure: str, settings: Sequence[st
     )
 
 
+def seed_differences(
+    table: pd.DataFrame, baseline: str, measure: str, settings: Sequence[str], keys: Sequence[str]
+) -> pd.DataFrame:
+    """For each seed and value of `keys`: the `difference` from the baseline, and its share."""
+    pairs = pair(table, baseline, measure, settings).dropna(subset=[measure, "baseline"])
+    pairs = pairs[pairs["strategy"] != baseline]
+    how = {measure: "mean", "baseline": "mean", "same_stream": "any"}
+    seeds = pairs.groupby([*keys, "seed"], sort=False).agg(how).reset_index()
+    seeds["difference"] = seeds[measure] - seeds["baseline"]
+    seeds["relative"] = seeds["difference"] / seeds["baseline"].where(seeds["baseline"] != 0)
+    return seeds
+
+
 def compare(
     table: pd.DataFrame,
     baseline: str,
@@ -93,12 +111,7 @@ def compare(
     The intervals are not corrected.
     """
     keys = [*(settings if by is None else by), "strategy"]
-    pairs = pair(table, baseline, measure, settings).dropna(subset=[measure, "baseline"])
-    pairs = pairs[pairs["strategy"] != baseline]
-    how = {measure: "mean", "baseline": "mean", "same_stream": "any"}
-    seeds = pairs.groupby([*keys, "seed"], sort=False).agg(how).reset_index()
-    seeds["difference"] = seeds[measure] - seeds["baseline"]
-    seeds["relative"] = seeds["difference"] / seeds["baseline"].where(seeds["baseline"] != 0)
+    seeds = seed_differences(table, baseline, measure, settings, keys)
     found = intervals(seeds, "difference", keys, confidence).rename(columns={"mean": "difference"})
     relative = intervals(seeds, "relative", keys, confidence)
     return found.assign(
@@ -147,3 +160,33 @@ def ranking(
         competing *= np.nan
     found.insert(0, "rank", competing.rank(method="min").astype("Int64"))
     return found.reset_index(drop=True), used[used["strategy"].isin(ranked)]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The first of a ranking, its `mean`, and how it compares with the second."""
+
+    first: str
+    second: str
+    mean: float
+    difference: float
+    relative: float
+    p: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p < SIGNIFICANT
+
+
+def lead(
+    found: pd.DataFrame, used: pd.DataFrame, measure: str = "cost", settings: Sequence[str] = ()
+) -> Lead | None:
+    """Of what `ranking` gave. The data chose the leader, so `p` is corrected for every pair."""
+    ranked = found.dropna(subset="rank")
+    if len(ranked) < 2:
+        return None
+    first, second = ranked["strategy"].iloc[:2]
+    both = used[used["strategy"].isin([first, second])]
+    gap = compare(both, second, measure, settings, by=[]).iloc[0]
+    p = float(holm([gap["p"]], among=math.comb(len(ranked), 2))[0])
+    return Lead(first, second, ranked["mean"].iloc[0], gap["difference"], gap["relative"], p)

@@ -175,3 +175,12 @@ def test_the_figure_draws_a_released_table_and_refuses_any_other(tmp_path):
     for settings in (["shift"], 5):
         with pytest.raises(riffle.InputError, match="is not an axis"):
             plots.tradeoff(runs, settings)
+
+
+def test_no_monitor_wins_while_a_filter_is_dead(tmp_path, monkeypatch):
+    sweep(tmp_path, [(0, 200, 200), (40, 5, 5)], family="noisy")
+    runs = sweep(tmp_path, [(0, 80, 80), (4, 40, 40)], family="calm")
+    monkeypatch.setattr(runs, "dead_filters", lambda: ["judge"])
+    found = section(runs)
+    assert 'No monitor is ranked: "judge" failed on every call' in found.cautions
+    assert "quickest" not in found.text and "monitor-ranking" not in found.tables

@@ -45,7 +45,7 @@ def test_a_server_that_goes_down_halfway_makes_no_winner(cli, notebook, tmp_path
     assert "failed on every call" in cli("report", "out", "--export", "paper").stderr
     page = (tmp_path / "out/report.html").read_text()
     assert "No winner is named" in page and "the server is down" in page
-    assert "costs least" not in page and "significant" not in page
+    assert "costs least" not in page and "significant" not in page and "the leader" not in page
     with (tmp_path / "paper/ranking.csv").open() as file:
         last = list(csv.DictReader(file))[2]
     assert last["strategy"] == "last" and last["mean"] in ("", "nan")

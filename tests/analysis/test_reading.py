@@ -168,3 +168,18 @@ def test_exported_names_stay_text_and_numbers_stay_numbers():
     lines = export.to_latex(table).splitlines()
     assert lines[0] == r"\begin{tabular}{lr}"
     assert lines[4:6] == [r"=1+1 & $-$0.1235 \\", r"{[}a\_b] 5\% \& \$\textbackslash{}x & 1,235 \\"]
+
+
+def test_a_mistyped_key_or_value_is_refused_with_those_that_there_are(tmp_path):
+    for name, seed, items in [("na", 1, 10), ("mine", 2, 20)]:
+        make_log(tmp_path / f"{name}.h5", strategy=name, seed=seed, config=f"limit = {items}")
+    runs = riffle.open_runs(tmp_path)
+    for wanted, message in [
+        ({"limt": 10}, '"limt" is not an axis; there are strategy, family, limit, seed'),
+        ({"strategy": "NA"}, "strategy = 'NA'; there are 'mine', 'na'"),
+        ({"limit": "10"}, "limit = '10'; there are 10, 20"),
+    ]:
+        with pytest.raises(riffle.InputError, match=message):
+            runs.where(wanted)
+    assert len(runs.where(seed=runs.keys()["seed"][0], limit=20.0)) == 1
+    assert len(runs.where(strategy="na", seed=2)) == 0

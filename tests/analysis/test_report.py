@@ -1,10 +1,7 @@
 """The page that `riffle report` writes, and what it refuses."""
 
-import base64
 import importlib
 import sys
-import xml.etree.ElementTree as ET
-from html.parser import HTMLParser
 
 import h5py
 import pytest
@@ -13,33 +10,10 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from riffle.report import sections
 from support.made_logs import make_log
+from support.pages import Page
 
 SMALL = {"plugin": "synthetic", "items": 600, "filters": 12, "queries": 10, "popularity": (2, 4)}
 ODD = '_<b>&"$\\frac{$ 名'
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.headings, self.rows, self.text = [], [], [], [], ""
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append(tag)
-        self.links += [value for name, value in attrs if name in ("src", "href")]
-        if tag == "tr":
-            self.rows.append([])
-
-    def handle_data(self, data):
-        self.text += data
-        if data.strip() and self.tags[-1] == "h3":
-            self.headings.append(data)
-        if data.strip() and self.tags[-1] == "td":
-            self.rows[-1].append(data)
-
-    def figure_texts(self):
-        images = [link.partition(",")[2] for link in self.links if link.startswith("data:")]
-        return {text for i in images for text in ET.fromstring(base64.b64decode(i)).itertext()}
 
 
 def test_a_batch_from_the_command_line(cli, notebook, tmp_path):
@@ -64,7 +38,7 @@ def test_a_batch_from_the_command_line(cli, notebook, tmp_path):
     for log in runs.where(strategy="gt"):
         with h5py.File(log.path) as file:
             totals.append(file["items/cost"][:].mean())
-    rank, _, count, cost, *_ = next(row for row in page.rows if row[1:2] == ["gt (oracle)"])
+    rank, _, count, cost, *_ = next(row for row in page.rows if row[1:3] == ["gt (oracle)", "4"])
     assert (rank, count) == ("\N{EN DASH}", "4")
     assert float(cost.split()[0]) == pytest.approx(sum(totals) / 4, rel=1e-3)
     assert (tmp_path / "paper/ranking.pdf").read_bytes().startswith(b"%PDF")
@@ -201,3 +175,25 @@ def test_bad_input_has_status_2_and_costs_no_file(cli, tmp_path):
             runs.report(tmp_path / name, **options)
     assert (tmp_path / "a.h5").read_bytes() == whole
     assert (tmp_path / "notes.html").read_text() == "mine"
+
+
+def test_each_seed_is_shown_with_how_often_it_beat_the_baseline(tmp_path):
+    for name, costs in {"gt": [2, 2, 2], "mine": [1, 1, 10], "cut": [3]}.items():
+        for seed, cost in enumerate(costs, start=1):
+            make_log(tmp_path / f"{name}{seed}.h5", [cost] * (9 + seed), strategy=name, seed=seed)
+    rows = Page(riffle.open_runs(tmp_path).report(tmp_path / "r.html")).rows
+    assert ["mine", "2 of 3", "1.00", "1.00", "10.00"] in rows
+    assert ["cut", "0 of 1", "3.00", "\N{EN DASH}", "\N{EN DASH}"] in rows
+
+
+def test_what_is_left_out_is_said_and_exported(tmp_path, monkeypatch):
+    monkeypatch.setattr("riffle.report.page.MOST_ROWS", 2)
+    monkeypatch.setattr("riffle.report.sections.seeds.MOST_SEEDS", 1)
+    for name in "abc":
+        for seed in (1, 2):
+            make_log(tmp_path / f"{name}{seed}.h5", [1] * (9 + seed), strategy=name, seed=seed)
+    text = Page(riffle.open_runs(tmp_path).report(tmp_path / "r.html", export=tmp_path)).text
+    assert "Only the first 2 of 3 rows are here" in text
+    assert "Only the first 1 of 2 seeds" in text
+    assert "One run of 6" in text
+    assert len((tmp_path / "seeds.csv").read_text().splitlines()) == 1 + 6

@@ -42,6 +42,18 @@ def moves_with(table: pd.DataFrame, axis: str, other: str) -> bool:
     return bool(table.groupby(axis, sort=False)[other].nunique().max() <= 1)
 
 
+def _differences_panel(
+    strategies: list[str], oracles: set[str], baseline: str, measure: str
+) -> tuple[Figure, Axes]:
+    figure, (panel,) = panels(1, 0.15 + 0.23 * len(strategies))
+    panel.axvline(0, color=INK, linewidth=0.8, linestyle="--")
+    panel.set_yticks(range(len(strategies)), [_name(name, oracles) for name in strategies])
+    panel.set_ylim(max(len(strategies), 1) - 0.4, -0.6)
+    panel.xaxis.set_major_formatter(PercentFormatter(1))
+    panel.set_xlabel(f"Difference in {measure.replace('_', ' ')} from {_name(baseline, oracles)}")
+    return figure, panel
+
+
 @styled
 def against_baseline(runs: RunSet, baseline: str = "gt", measure: str = "cost") -> Figure:
     """Each strategy's paired difference from the baseline, as a share of it, over all settings."""
@@ -49,15 +61,28 @@ def against_baseline(runs: RunSet, baseline: str = "gt", measure: str = "cost") 
     oracles = _oracles(summary)
     look = looks(runs.strategies, oracles)
     found = runs.compare(baseline, measure, by=[]).sort_values("relative")
-    figure, (panel,) = panels(1, 0.15 + 0.23 * len(found))
+    figure, panel = _differences_panel(list(found["strategy"]), oracles, baseline, measure)
     for place, row in enumerate(found.to_dict("records")):
         margin = row["relative_high"] - row["relative"]
         panel.errorbar(row["relative"], place, xerr=margin, **BARS, **look[row["strategy"]])
-    panel.axvline(0, color=INK, linewidth=0.8, linestyle="--")
-    panel.set_yticks(range(len(found)), [_name(name, oracles) for name in found["strategy"]])
-    panel.set_ylim(max(len(found), 1) - 0.4, -0.6)
-    panel.xaxis.set_major_formatter(PercentFormatter(1))
-    panel.set_xlabel(f"Difference in {measure.replace('_', ' ')} from {_name(baseline, oracles)}")
+    return figure
+
+
+@styled
+def by_seed(runs: RunSet, baseline: str = "gt", measure: str = "cost") -> Figure:
+    """What `against_baseline` takes the mean of: a dot for each seed."""
+    runs.warn()
+    summary = runs.summary()
+    oracles = _oracles(summary)
+    look = looks(runs.strategies, oracles)
+    seeds = stats.seed_differences(summary, baseline, measure, runs.setting_axes, ["strategy"])
+    means = seeds.groupby("strategy")["relative"].mean().sort_values()
+    figure, panel = _differences_panel(list(means.index), oracles, baseline, measure)
+    for place, (name, mean) in enumerate(means.items()):
+        own = seeds[seeds["strategy"] == name].sort_values("seed")["relative"]
+        apart = np.linspace(-0.2, 0.2, len(own) + 2)[1:-1]
+        panel.plot(own, place + apart, "o", color=look[name]["color"], alpha=0.6, mew=0)
+        panel.vlines(mean, place - 0.35, place + 0.35, color=INK, linewidth=1.2)
     return figure
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 from riffle import axes, stats
 from riffle.export import MINUS, MISSING, number
 from riffle.log import Log
-from riffle.run_set import GROUND_TRUTH, RunSet
+from riffle.report import leaders
+from riffle.run_set import RunSet
 
 PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
 
@@ -63,6 +64,15 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def first_of(most: int, count: int, plural: str) -> str:
+    """For a caption, where some are left out."""
+    return f" Only the first {most} of {count:,} {plural} are shown." if count > most else ""
+
+
+def first_settings(most: int, table: pd.DataFrame, by: Sequence[str]) -> str:
+    return first_of(most, table.groupby(list(by)).ngroups if by else 1, "settings")
+
+
 def _is_estimate(log: Log) -> bool:
     """An oracle that claims a floor logs the share of items that reach it, as `proven`."""
     proofs = [table for table in log.tables("/metrics") if table.endswith("/proven")]
@@ -84,11 +94,8 @@ def labels(table: pd.DataFrame, runs: RunSet, settings: Sequence[str] = ()) -> p
 
 
 def baseline_of(runs: RunSet, chosen: str | None) -> str:
-    if chosen is not None:
-        return chosen
-    if GROUND_TRUTH in runs.strategies:
-        return GROUND_TRUTH
-    return str([*runs.ranking()["strategy"], *runs.strategies][0])
+    fixed = leaders.fixed_baseline(runs, chosen)
+    return [*leaders.in_order(runs), *runs.strategies][0] if fixed is None else fixed
 
 
 def by_setting(table: pd.DataFrame, runs: RunSet) -> pd.DataFrame:

@@ -19,12 +19,14 @@ from riffle.errors import InputError
 from riffle.log import Log
 from riffle.plots import _fonts
 from riffle.plots.style import render
-from riffle.report import sections
+from riffle.report import leaders, sections
 from riffle.report.blocks import Block, Options, Plot, Table
 from riffle.run_set import RunSet
 
 # Up to this many logs are each shown in detail; of more, one is.
 MOST_DETAILED = 3
+ROWS_IN_VIEW = 30
+MOST_ROWS = 500
 SIGNATURE = b'<meta name="generator" content="riffle report">'
 
 
@@ -60,9 +62,9 @@ def _detailed(runs: RunSet) -> list[tuple[str, Log]]:
     logs = list(zip(names, runs.logs + runs.partial, strict=True))
     if len(logs) <= MOST_DETAILED:
         return logs
-    leaders = runs.ranking().dropna(subset="rank")["strategy"]
+    first = leaders.in_order(runs)
     table = runs.summary()
-    sound = table.index[table["strategy"].isin(leaders[:1]) & (table["flag"] == "")]
+    sound = table.index[table["strategy"].isin(first[:1]) & (table["flag"] == "")]
     return [logs[sound[0] if len(sound) else 0]]
 
 
@@ -77,9 +79,11 @@ def compose(runs: RunSet, options: Options) -> list[Part]:
             if hasattr(module, "of_batch"):
                 given = runs if getattr(module, "ALL_RUNS", False) else comparable
                 parts[-1].add(module, module.of_batch(given, options))
+    logs = len(runs) + len(runs.partial)
+    of = f" of {logs:,}" if len(detailed) < logs else ""
     for number, (name, log) in enumerate(detailed, start=1):
         state = " (oracle)" * log.oracle + ("" if log.complete else f", {log.status}")
-        parts.append(Part(f"One run: {name}, seed {log.seed}{state}", f"run{number}-"))
+        parts.append(Part(f"One run{of}: {name}, seed {log.seed}{state}", f"run{number}-"))
         with log.kept_open():
             for module in modules:
                 if hasattr(module, "of_run"):
@@ -151,6 +155,7 @@ def write_report(runs: RunSet, path: Path, options: Options) -> Path:
         "as_text": export.as_text,
         "kind": lambda block: type(block).__name__,
     }
+    environment.globals |= {"rows_in_view": ROWS_IN_VIEW, "most_rows": MOST_ROWS}
     page = environment.get_template("page.html").render(title=options.title or "Runs", parts=parts)
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".riffle-report-{os.getpid()}")

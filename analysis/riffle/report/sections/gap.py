@@ -6,16 +6,20 @@ from riffle import axes
 from riffle.difference import wording
 from riffle.difference.gap import diff
 from riffle.errors import InputError
-from riffle.report import cells
+from riffle.report import cells, leaders
 from riffle.report.blocks import Block, Caution, Options, Table, Text
 from riffle.run_set import RunSet
 
 TITLE = "Where the gap comes from"
 ORDER = 15
+ALL_RUNS = True
 
 
 def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
-    ranked = list(runs.ranking().dropna(subset="rank")["strategy"])
+    if runs.dead_filters():  # there is no leader
+        return
+    runs = runs.comparable()
+    ranked = leaders.in_order(runs)
     if not ranked:
         return
     baseline = cells.baseline_of(runs, options.baseline)

@@ -26,6 +26,7 @@ def of_run(log: Log, options: Options) -> Iterator[Block]:
             [values[0] if values.shape == (1,) else None for values in last.values()], dtype=object
         )
         yield Table(name, shown, f"The columns of {name}, which has {cells.counted(rows, 'row')}.")
-        if rows > 1 and run_plots.metric_columns(log, table):
+        if rows > 1 and (columns := len(run_plots.metric_columns(log, table))):
             thinned = ", in evenly spaced rows" * (rows > run_plots.METRIC_ROWS)
-            yield Plot(name, plots.metric(log, table), f"{name} over the stream{thinned}.")
+            cut = cells.first_of(run_plots.METRIC_COLUMNS, columns, "columns")
+            yield Plot(name, plots.metric(log, table), f"{name} over the stream{thinned}.{cut}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from riffle import detection, plots
+from riffle import detection, flags, plots
 from riffle.log import Log
 from riffle.plots import of_run as run_plots
 from riffle.report import cells, monitor_cautions, monitor_ranking
@@ -13,6 +13,7 @@ from riffle.run_set import RunSet
 
 TITLE = "Detection"
 ORDER = 40
+ALL_RUNS = True
 HEADINGS = {
     "signals": "Raised",
     "all_changed": "Of which all-changed",
@@ -83,11 +84,15 @@ def _coverage_by_strategy(each_run: pd.DataFrame, runs: RunSet) -> Iterator[Bloc
 
 
 def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
+    dead, runs = runs.dead_filters(), runs.comparable()
     scores = runs.detection(options.horizon)
     if scores.empty:
         return
     yield Text(_rule(options.horizon))
-    yield from monitor_ranking.blocks(runs, options.horizon)
+    if dead:
+        yield Caution(f"No monitor is ranked: {flags.quoted(dead)} failed on every call in a run.")
+    else:
+        yield from monitor_ranking.blocks(runs, options.horizon)
     each_run = scores.drop_duplicates([*runs.setting_axes, "strategy", "seed"])
     yield from _coverage(each_run)
     yield from _coverage_by_strategy(each_run, runs)

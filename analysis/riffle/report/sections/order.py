@@ -21,4 +21,6 @@ def of_run(log: Log, options: Options) -> Iterator[Block]:
         )
         if log.items > run_plots.BINS:
             caption += f" The columns are up to {run_plots.BINS} evenly spaced items."
+        if len(log.filters) > run_plots.MAP_FILTERS:
+            caption += f" The rows are at most the {run_plots.MAP_FILTERS} most used filters."
         yield Plot("order", plots.order_map(log), caption)

@@ -58,6 +58,7 @@ def _time_plot(windows: pd.DataFrame, by: list[str]) -> Iterator[Block]:
     timed = windows[np.isfinite(windows["deadline"])]
     if not timed.empty:
         caption = "Time against the deadline. Windows to the right of the dashed line were late."
+        caption += cells.first_settings(of_overload.MOST_PANELS, timed, by)
         yield Plot("time", of_overload.time_against_deadline(timed, by), caption)
 
 
@@ -87,6 +88,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     known = windows[np.isfinite(windows["deadline"])].dropna(subset=["recall", "overload"])
     if not known.empty:
         caption = "Recall against overload: the items beyond those that the deadline allows."
+        caption += cells.first_settings(of_overload.MOST_PANELS, known, facets)
         yield Plot("recall", of_overload.recall_against_overload(known, facets), caption)
     yield from _time_plot(windows, facets)
 
@@ -110,5 +112,7 @@ def of_run(log: Log, options: Options) -> Iterator[Block]:
     if windows[["recall", "recall_low"]].notna().to_numpy().any():
         drawn = windows.iloc[:: len(windows) // MOST_DRAWN + 1]
         caption = "Recall by window. A band is the shedder's own 95% interval."
+        if len(drawn) < len(windows):
+            caption += f" These are {len(drawn):,} of {len(windows):,} windows, evenly spaced."
         yield Plot("recall", of_overload.recall_by_window(drawn), caption)
     yield from _time_plot(windows, [])

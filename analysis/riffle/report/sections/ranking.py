@@ -1,43 +1,30 @@
 """Which strategy costs least, and whether the differences are more than chance."""
 
+import math
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from riffle import flags, plots, stats
-from riffle.export import number
-from riffle.report import cells
-from riffle.report.blocks import Block, Caution, Options, Plot, Table, Text
+from riffle.report import cells, leaders, verdict
+from riffle.report.blocks import Block, Caution, Options, Plot, Table
 from riffle.run_set import RunSet
 
 TITLE = "Ranking"
 ORDER = 10
 ALL_RUNS = True
-SIGNIFICANT = 0.05
+SIGNIFICANT = stats.SIGNIFICANT  # a released name
 
 
-def _verdict(ranked: pd.DataFrame, used: pd.DataFrame, runs: RunSet) -> str:
-    """The leader is chosen by the data, so its test is corrected for every pair."""
-    first, second = ranked["strategy"].iloc[:2]
-    found = stats.compare(used, second, "cost", runs.setting_axes, by=[])
-    gap = found[found["strategy"] == first].iloc[0]
-    if gap["difference"] == 0:
-        return f"{first} and {second} tie for the least cost."
-    lead = f"{first} costs least: {number(ranked['mean'].iloc[0])} an item"
-    if gap["relative"] < 0:
-        lead += f", {-gap['relative']:.1%} less than {second}"
-    if np.isnan(gap["p"]):
-        repeated = used["same_stream"].any()
-        return f"{lead}, " + (
-            "untested, as the seeds repeat one stream." if repeated else "on one seed."
-        )
-    p = min(1, gap["p"] * len(ranked) * (len(ranked) - 1) / 2)
-    strength = "is significant" if p < SIGNIFICANT else "could be chance"
-    shown = "< 0.001" if p < 0.001 else f"= {number(p, 2)}"
-    return (
-        f"{lead}. That lead {strength} (paired t-test, p {shown} after correcting for all pairs)."
-    )
+def _compared(
+    runs: RunSet, baseline: str, options: Options, by: list[str] | None = None
+) -> pd.DataFrame:
+    """A baseline that was picked for its low cost could have been any strategy."""
+    found = runs.compare(baseline, by=by)
+    if leaders.fixed_baseline(runs, options.baseline) is not None:
+        return found
+    pairs = math.ceil(found["p"].count() * len(runs.strategies) / 2)
+    return found.assign(p_holm=stats.holm(found["p"], among=pairs))
 
 
 def _differences(found: pd.DataFrame, baseline: str) -> dict[str, list[str]]:
@@ -53,17 +40,15 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     ranking, used = stats.ranking(summary, "cost", runs.setting_axes)
     if ranking.empty:
         return
-    ranked = ranking.dropna(subset="rank")
     sound = summary[summary["flag"] == ""]
-    if dead := list(dict.fromkeys(name for run in runs.failures() for name in run.dead)):
+    if dead := runs.dead_filters():
         count = cells.counted(int((summary["flag"] == flags.DEAD).sum()), "run")
         yield Caution(
             f"No winner is named: {flags.quoted(dead)} failed on every call in {count}. The "
             "figures below rest on the runs without a flag."
         )
-    elif len(ranked) > 1:
-        among = "Among the runs without a flag, " if len(sound) < len(summary) else ""
-        yield Text(among + _verdict(ranked, used, runs))
+    else:
+        yield from verdict.blocks(runs, ranking, used)
     if left_out := len(summary) - len(used):
         apart = ", ".join(ranking["strategy"][~ranking["comparable"]])
         unflagged = " without a flag" if len(sound) < len(summary) else ""
@@ -74,7 +59,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
         )
 
     baseline = cells.baseline_of(runs, options.baseline)
-    pooled = runs.compare(baseline, by=[])
+    pooled = _compared(runs, baseline, options, by=[])
     counted = pd.concat([used, sound[~sound["strategy"].isin(used["strategy"])]])
     parts = counted.groupby("strategy")[["probe_cost", "evaluations"]].mean()
     differences = pooled.rename(columns={"low": "difference_low", "high": "difference_high"})
@@ -89,16 +74,22 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
         Evaluations=cells.rounded(data["evaluations"]),
         **({} if pooled.empty else _differences(data, baseline)),
     )
-    shown.insert(0, "Rank", data["rank"])
+    several = not leaders.swept(runs).empty
+    shown.insert(0, "Rank", data["rank"].mask(pd.Series(several, data.index)))
     shown["Errors"] = cells.shares(data["error_share"])
     if data["flagged"].any():
         shown["Flagged runs"] = data["flagged"]
     regret = ", which is the regret" if baseline == "gt" else ""
     caption = "Mean cost for an item" + (", over all settings." if runs.setting_axes else ".")
+    if several:
+        caption += " Every value on every seed, unranked, since the least of them is flattered."
     if not pooled.empty:
+        tests = (
+            "every pair" if leaders.fixed_baseline(runs, options.baseline) is None else "the table"
+        )
         caption += (
             f" The difference from {baseline}{regret}{',' * bool(regret)} is paired by setting and "
-            "seed; p is the paired t-test's, with Holm's correction for the table."
+            f"seed; p is the paired t-test's, with Holm's correction for {tests}."
         )
     caption += " Errors are the share of evaluations that failed, over all of a strategy's runs."
     yield Table("ranking", shown, caption, data)
@@ -108,7 +99,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
         yield Plot("ranking", plots.against_baseline(runs, baseline), caption)
 
     if runs.setting_axes:
-        each = runs.compare(baseline).drop(columns=["seeds", "low", "high"])
+        each = _compared(runs, baseline, options).drop(columns=["seeds", "low", "high"])
         data = runs.means().merge(each, how="left", on=[*runs.setting_axes, "strategy"])
         data = cells.by_setting(data, runs)
         shown = cells.labels(data, runs, runs.setting_axes).assign(

@@ -20,8 +20,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if not summary["items"].any():
         return
     caption = "Cost in each window, as the mean over seeds."
-    if len(summary[runs.setting_axes].drop_duplicates()) > batch_plots.MOST_PANELS and runs.axes:
-        caption += f" The first {batch_plots.MOST_PANELS} settings are shown."
+    caption += cells.first_settings(batch_plots.MOST_PANELS, summary, runs.setting_axes)
     yield Plot("cost-over-time", plots.mean_cost_over_time(runs), caption)
 
     headings = {stage: stage.capitalize() for stage in costs.STAGES}
