@@ -1,6 +1,7 @@
 """The README's and the tutorial's commands run as written, and the reference is current."""
 
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,12 +15,28 @@ MAKE_WITHOUT_RECURSION = """#!/bin/sh
 case " $* " in *" test "* | *" check "* | *" lint "* | *" clean "*) set -- --dry-run "$@" ;; esac
 exec '{make}' --old-file=build/build.ninja "$@"
 """
+REPLACE = """import pathlib, sys
+old, new, file = *sys.argv[1:3], pathlib.Path(sys.argv[3])
+assert old in file.read_text(), old
+file.write_text(file.read_text().replace(old, new))
+"""
 
 
 def blocks(page, language):
     found = re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
     assert found, f"{page} has no {language} block"
     return found
+
+
+def as_commands(language, block):
+    """A diff is an edit that the reader makes by hand, to the one C++ file in the folder."""
+    if language == "sh":
+        return block
+    commands = ""
+    for hunk in block.split("...\n"):
+        old, new = ("".join(re.findall(rf"^\{sign}(.*\n)", hunk, re.MULTILINE)) for sign in "-+")
+        commands += f"{shlex.join([sys.executable, '-c', REPLACE, old, new])} *.cpp\n"
+    return commands
 
 
 @pytest.fixture
@@ -36,7 +53,7 @@ def follow(root, build, tmp_path):
     make.chmod(0o755)
 
     def run(page):
-        script = "".join(blocks(root / page, "sh"))
+        script = "".join(as_commands(*block) for block in blocks(root / page, "(sh|diff)"))
         return shell(script, checkout, path=[tmp_path], HOME=str(tmp_path))
 
     return run
@@ -46,14 +63,22 @@ def test_the_readme(follow):
     assert "a-filada" in follow("README.md")
 
 
-def test_the_tutorial(follow, root, tmp_path):
+def test_the_tutorial(follow, cli, root, tmp_path):
     printed = follow("docs/tutorial.md")
     folder = tmp_path / "riffle-plugins/rate-gap"
     (shown,) = blocks(root / "docs/tutorial.md", "cpp")
-    assert shown == (folder / "rate-gap.cpp").read_text()
+    cli("new", "monitor", "rate-gap")
+    assert shown == (tmp_path / "rate-gap/rate-gap.cpp").read_text()
     assert len(shown.splitlines()) <= 30
     assert "0 failed, 0 not run" in printed
     assert "rate-gap" in (folder / "report.html").read_text()
+
+    for output in blocks(root / "docs/tutorial.md", "text"):
+        for excerpt in output.split("...\n"):
+            assert excerpt in printed
+    tuned = (folder / "tuned.html").read_text()
+    assert "judged on seeds 15 to 18" in tuned and "That lead could be chance" in tuned
+    assert len(list((folder / "elsewhere/runs").glob("*.h5"))) == 56
 
 
 def test_the_reference_is_current(root, build, tmp_path):
