@@ -5,8 +5,10 @@
 #include <riffle/workload.hpp>
 #include <set>
 
+#include "called_filter.hpp"
 #include "experiment/toml_reader.hpp"
 #include "run/log_writer.hpp"
+#include "run/summary.hpp"
 
 namespace riffle::detail {
 namespace {
@@ -18,10 +20,18 @@ constexpr const char* kWorkloadName = "application";
 
 /// The application's side of one run. It keeps what the application throws, because no exception
 /// crosses the plugin boundary.
-struct Caller {
-  const Application& application;
-  const std::function<const void*()>& next;
-  std::exception_ptr thrown{};
+struct Caller : CalledFilter::Source, boost::noncopyable {
+  using Next = std::function<SharedItems::Held()>;
+
+  Caller(const Application& application, const Flight& flight, const Next& next)
+      : Source{&flight, std::make_shared<SharedItems>()},
+        application(application),
+        next(next),
+        outer(std::exchange(CalledFilter::source, this)) {}
+  ~Caller() {
+    items->close();
+    CalledFilter::source = outer;
+  }
 
   template <class Function, class... Arguments>
   auto call(const Function& function, const Arguments&... arguments) {
@@ -32,48 +42,68 @@ struct Caller {
       throw;
     }
   }
-};
 
-/// The SDK constructs a plugin without arguments, so the workload finds its caller here.
-thread_local Caller* caller_being_prepared = nullptr;
+  const Application& application;
+  const Next& next;
+  Source* outer;  ///< of a run from within which this one was started
+  std::exception_ptr thrown;
+};
 
 class ApplicationWorkload : public Workload {
  public:
   void declare(Declaration& plugin) override { plugin.summary = "An application's own items"; }
 
   void open(Setup& setup) override {
-    caller_ = std::exchange(caller_being_prepared, nullptr);
-    for (const Application::Filter& filter : caller_->application.filters)
+    caller_ = static_cast<Caller*>(CalledFilter::source);
+    if (caller_->flight->key) setup.columns({{kKeyColumn, Value::Type::Bytes}});
+    for (const Application::Filter& filter : caller_->application.filters) {
+      if (!filter.test) continue;
       setup.add_filter({filter.name});
+      own_.push_back(&filter);
+    }
   }
 
-  /// One item a batch, so that each is answered before the next is asked for.
+  /// One item a batch, so that none is asked for before there is room for it.
   Batch next(Context& /*context*/) override {
-    item_ = caller_->call(caller_->next);
-    return item_ != nullptr ? Batch(1) : Batch::end();
+    const Flight& flight = *caller_->flight;
+    if (flight.item_is_ready && !caller_->call(flight.item_is_ready)) return Batch::not_yet();
+    SharedItems::Held item = caller_->call(caller_->next);
+    if (!item) return Batch::end();
+    Batch batch(1);
+    if (flight.key) {
+      ColumnBuilder keys(Value::Type::Bytes);
+      keys.add_text(caller_->call(flight.key, item.get()));
+      batch.add_column(std::move(keys));
+    }
+    caller_->items->add(arrived_++, std::move(item));
+    return batch;
   }
 
-  Result evaluate(int filter, const Item& /*item*/) override {
-    return caller_->call(caller_->application.filters[filter].test, item_);
+  Result evaluate(int filter, const Item& item) override {
+    return caller_->call(own_[filter]->test, caller_->items->at(item.index()).get());
   }
 
  private:
   Caller* caller_ = nullptr;
-  const void* item_ = nullptr;
+  std::vector<const Application::Filter*> own_;  ///< those without calls
+  std::int64_t arrived_ = 0;
 };
 
 class AnswerSink : public host::Sink {
  public:
-  AnswerSink(Caller& caller, const std::function<void(const ItemAnswer&)>& on_answer)
-      : caller_(caller), on_answer_(on_answer) {}
+  using Handler = std::function<void(const void*, const ItemAnswer&)>;
+
+  AnswerSink(Caller& caller, const Handler& on_answer) : caller_(caller), on_answer_(on_answer) {}
 
   void on_item(const host::ItemRecord& item) override {
-    caller_.call(on_answer_, ItemAnswer{item.matches, item.errors, item.cost});
+    caller_.call(on_answer_, caller_.items->at(item.index).get(),
+                 ItemAnswer{item.matches, item.errors, item.cost});
+    caller_.items->drop(item.index);
   }
 
  private:
   Caller& caller_;
-  const std::function<void(const ItemAnswer&)>& on_answer_;
+  const Handler& on_answer_;
 };
 
 void require_distinct(const Node& table, const char* what) {
@@ -85,9 +115,10 @@ void require_distinct(const Node& table, const char* what) {
 }
 
 /// Costs, guards and queries go in as an experiment's would, to be checked by the same code.
-Node as_experiment(const Application& application, const std::string& settings) {
+Node as_experiment(const Caller& caller, const std::string& settings) {
+  const Application& application = caller.application;
   Node experiment = host::parse_toml(settings, {"settings", "."});
-  experiment.allow_only({"strategy", "seed", "window", "calibrate", "limit", "log", "compression"},
+  experiment.allow_only({"strategy", "seed", "window", "calibrate", "limit", "log", "compression", "in_flight", "budget", "remember"},
                         "an application's run");
   experiment.set("workload", Node()).set("plugin", Node::of_text(kWorkloadName));
 
@@ -100,6 +131,14 @@ Node as_experiment(const Application& application, const std::string& settings) 
       entry.set("selectivity", Node::of_real(options.selectivity));
     if (!options.after.empty()) entry.set("after", Node::of_texts(options.after));
   }
+  for (std::int64_t index = 0; const Flight::Called& called : caller.flight->called) {
+    Node& entry = filters.children.at(called.filter);
+    entry.set(kWorkloadName, Node::of_integer(index++));
+    const std::string table = "calls = {" + called.settings + "}";
+    entry.set("calls", *host::parse_toml(table, {"the calls of " + entry.key, "."}).find("calls"));
+  }
+  if (experiment.find("remember") != nullptr && !caller.flight->key)
+    throw InputError("\"remember\" needs a key for each item; call identify_by first");
   require_distinct(experiment.set("filters", std::move(filters)), "filters");
 
   if (application.queries.empty()) throw InputError("there is no query; call add_query first");
@@ -125,21 +164,25 @@ RunTotals run_for(Caller& caller, host::Sink& answers, const RunOptions& options
   static const auto workload = describe<ApplicationWorkload>(kWorkloadName);
   static const std::filesystem::path shipped = shipped_plugins();
   host::Registry registry({options.plugin_path.begin(), options.plugin_path.end()}, shipped);
+  static const auto called = describe<CalledFilter>(kWorkloadName);
   registry.add(&workload->raw);
+  registry.add(&called->raw);
   host::Experiment experiment =
-      host::resolve_experiment(as_experiment(caller.application, options.settings), {}, registry);
-  caller_being_prepared = &caller;
+      host::resolve_experiment(as_experiment(caller, options.settings), {}, registry);
   host::PreparedRun run(std::move(experiment), options.warn ? options.warn : warn_on_stderr);
 
   const std::atomic<bool> never_stop{false};
+  host::Ending ending{};
   if (options.log_file.empty()) {
-    run.execute({&answers}, never_stop);
+    ending = run.execute({&answers}, never_stop);
   } else {
     if (std::filesystem::exists(options.log_file))
       throw InputError(options.log_file + " exists already; remove it, or choose another name");
     host::LogWriter log(options.log_file, run);
-    host::run_into_log(run, log, {&answers}, never_stop);
+    ending = host::run_into_log(run, log, {&answers}, never_stop);
   }
+  if (ending != host::Ending::Complete)
+    throw std::runtime_error("the run was " + host::why_it_ended(ending, run));
   const host::Ledger& ledger = run.engine().ledger();
   return {ledger.items(), ledger.total().evaluations(), ledger.total().cost};
 }
@@ -149,7 +192,21 @@ RunTotals run_for(Caller& caller, host::Sink& answers, const RunOptions& options
 RunTotals Application::run(const std::function<const void*()>& next,
                            const std::function<void(const ItemAnswer&)>& on_answer,
                            const RunOptions& options) const {
-  Caller caller{*this, next};
+  int held = 0;
+  const auto borrow = [&] {
+    if (held++ > 0) throw std::logic_error("build the application again to use in_flight");
+    return SharedItems::Held(SharedItems::Held(), next());
+  };
+  const auto answered = [&](const void* /*item*/, const ItemAnswer& answer) {
+    held = 0;
+    on_answer(answer);
+  };
+  return run(Flight(), borrow, answered, options);
+}
+
+RunTotals Application::run(const Flight& flight, const Caller::Next& next,
+                           const AnswerSink::Handler& on_answer, const RunOptions& options) const {
+  Caller caller(*this, flight, next);
   AnswerSink answers(caller, on_answer);
   try {
     return run_for(caller, answers, options);

@@ -57,8 +57,9 @@ void add_override_options(po::options_description& options) {
 
 void warn(const std::string& message) {
   // On a terminal, the progress bar may be on this line.
-  fmt::print(stderr, "{}warning: {}\n", isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "",
-             host::printable(message));
+  const char* erase = isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";
+  // Unlike fmt::print, this does not throw when the terminal has gone.
+  std::fputs(fmt::format("{}warning: {}\n", erase, host::printable(message)).c_str(), stderr);
 }
 
 const std::atomic<bool>& stop_requested() { return stop; }
@@ -70,6 +71,9 @@ const std::atomic<bool>& catch_stop_signals(SecondSignal second) {
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   if (second == SecondSignal::Kills) action.sa_flags |= SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // A terminal that closes may send it twice, and under nohup it stays ignored.
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
   // A closed pipe or a file size limit is then a failed write, and the log can still be closed.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   return stop;

@@ -60,7 +60,7 @@ void warn(const std::string& message);
 /// Slurm and `timeout` signal a process both by itself and with its group, so a batch ignores it.
 enum class SecondSignal { Kills, Ignored };
 
-/// From now on SIGINT and SIGTERM set the flag.
+/// From now on SIGINT, SIGTERM and SIGHUP set the flag.
 const std::atomic<bool>& catch_stop_signals(SecondSignal second = SecondSignal::Kills);
 /// The same flag, without catching anything yet.
 const std::atomic<bool>& stop_requested();

@@ -98,6 +98,7 @@ int main(int argc, char** argv) {
   const int status = riffle::cli::run_program({argv + 1, argv + argc});
   // Every log is closed, and a library may wait long for the threads that it was left with.
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+  if (std::signal(SIGHUP, SIG_DFL) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
   riffle::host::exit_libraries();
   return status;
 }

@@ -16,7 +16,7 @@ class ProgressBar : boost::noncopyable {
   ~ProgressBar() { clear(); }
 
   /// Cheap to call often: it redraws at most ten times a second.
-  void update(std::int64_t done);
+  void update(std::int64_t done, const std::string& note = "");
   void clear();
 
  private:

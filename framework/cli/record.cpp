@@ -4,6 +4,7 @@
 #include "cli/progress_bar.hpp"
 #include "engine/window_cutter.hpp"
 #include "experiment/toml_reader.hpp"
+#include "run/summary.hpp"
 #include "trace/recording.hpp"
 
 namespace riffle::cli {
@@ -14,7 +15,7 @@ namespace fs = std::filesystem;
 void declare_record(po::options_description& options) {
   auto add = options.add_options();
   add("output,o", value("TRACE.h5"),
-      "the trace; an unfinished one is continued (default: EXPERIMENT-trace.h5)");
+      "the trace; an unfinished one is continued, and its errors retried (default: EXPERIMENT-trace.h5)");
   add("column", value<Texts>("NAME"),
       "keep this column, besides those that strategies see (repeatable)");
   add("set", value<Texts>("KEY=VALUE"), "change one key, as in limit=500 (repeatable)");
@@ -39,6 +40,20 @@ std::vector<int> kept_columns(const Invocation& invocation, host::PreparedRun& r
   return {columns.begin(), columns.end()};
 }
 
+/// Returns whether they look like an outage, and not like a few bad rows.
+bool report_errors(const host::Recorded& recorded, const host::PreparedRun& run) {
+  constexpr std::int64_t kOutageLength = 5;
+  bool outage = false;
+  for (const host::TraceErrors& errors : recorded.errors) {
+    const host::Chargeable& spec = run.problem().chargeable(errors.is_feature, errors.index);
+    fmt::print("  {:<14}{} in \"{}\", the first at item {}\n", "errors", errors.count,
+               host::printable(spec.name), errors.first_item);
+    outage = outage || (run.evaluator().is_costly(errors.is_feature, errors.index) &&
+                        (spec.calls || errors.most_in_a_row >= kOutageLength));
+  }
+  return outage;
+}
+
 int record_experiment(const Invocation& invocation) {
   const fs::path experiment_file = invocation.operands[0];
   const fs::path path = invocation.get("output", experiment_file.stem().string() + "-trace.h5");
@@ -59,7 +74,7 @@ int record_experiment(const Invocation& invocation) {
 
   ProgressBar bar(run.expected_items(), "items");
   const host::Recorded recorded = host::record_trace(
-      run, {path, columns, invocation.has("force"), [&](std::int64_t items) { bar.update(items); }},
+      run, {path, columns, invocation.has("force"), [&](std::int64_t items) { bar.update(items, host::progress_note(run)); }},
       catch_stop_signals());
   bar.clear();
 
@@ -67,10 +82,17 @@ int record_experiment(const Invocation& invocation) {
   fmt::print("{} items{}, {} filters, {} features and {} columns in {}\n", recorded.items,
              recorded.earlier_items > 0 ? earlier : "", run.problem().filters.size(),
              run.problem().features.size(), columns.size(), host::printable(path.string()));
-  if (recorded.ending == host::Ending::Interrupted) {
-    throw std::runtime_error(run.experiment().workload.piped_input()
-                                 ? "interrupted; replay these items with partial = true"
-                                 : "interrupted; the same command continues the recording");
+  fmt::print("{}", host::call_lines(run));
+  const bool outage = report_errors(recorded, run);
+  const bool piped = run.experiment().workload.piped_input().has_value();
+  if (recorded.ending != host::Ending::Complete) {
+    throw std::runtime_error(host::why_it_ended(recorded.ending, run) +
+                             (piped ? "; replay these items with partial = true"
+                                    : "; the same command continues the recording"));
+  }
+  if (outage) {
+    throw std::runtime_error(piped ? "the trace has errors, and a pipe cannot be read again"
+                                   : "the trace has errors; the same command retries them");
   }
   return 0;
 }

@@ -17,7 +17,7 @@ class ProgressSink : public host::Sink {
  public:
   explicit ProgressSink(const host::PreparedRun& run)
       : run_(run), bar_(run.expected_items(), "items") {}
-  void on_pause() override { bar_.update(run_.engine().ledger().items()); }
+  void on_pause() override { bar_.update(run_.engine().ledger().items(), host::progress_note(run_)); }
 
  private:
   const host::PreparedRun& run_;
@@ -132,8 +132,8 @@ int run_experiment(const Invocation& invocation) {
   warn_of_dead_filters(run);
   fmt::print(answers_file == "-" ? stderr : stdout, "{}  {:<14}{}\n", host::summarise(run), "log",
              host::printable(log_file.string()));
-  if (ending == host::Ending::Interrupted)
-    throw std::runtime_error("interrupted; the log holds the items so far");
+  if (ending != host::Ending::Complete)
+    throw std::runtime_error(host::why_it_ended(ending, run) + "; the log holds the items so far");
   return 0;
 }
 

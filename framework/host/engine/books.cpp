@@ -5,7 +5,7 @@
 namespace riffle::host {
 
 Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator, Channel& channel,
-             std::int64_t window, std::int64_t calibration_items)
+             const Experiment& experiment)
     : problem(problem),
       stream(stream),
       evaluator(evaluator),
@@ -19,8 +19,9 @@ Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator,
   state.filter_count = problem.filter_count();
   state.query_count = problem.query_count();
   state.feature_count = static_cast<std::int32_t>(problem.features.size());
-  state.window = window;
-  state.calibration_items = calibration_items;
+  state.window = experiment.window;
+  state.calibration_items = experiment.calibrate;
+  state.in_flight = experiment.in_flight;
   state.filter_names = filter_names_.data();
   state.query_names = query_names_.data();
   state.feature_names = feature_names_.data();
@@ -40,6 +41,7 @@ void Books::show(ItemState& item) {
   shown_ = &item;
   item.graph.expose(state);
   state.item = item.raw.index;
+  state.slot = item.slot;
   state.feature_paid = item.feature_paid.data();
   state.feature_payment = item.feature_payment.data();
   state.evaluations = item.evaluations.data();
@@ -61,16 +63,20 @@ const riffle_evaluation& Books::evaluate(ItemState& item, int filter, std::uint8
     cost += item.feature_payment[feature];
   }
   if (revised) ++state.estimates_version;
-  state.costs_are_measured = evaluator.has_measured() ? 1 : 0;
+  state.costs_are_measured = evaluator.till().has_measured() ? 1 : 0;
   total_cost_ += cost;
   if (!std::isfinite(total_cost_)) [[unlikely]] {
     throw InputError(
         problem.filters[filter].where,
         "the costs add up to more than a number can hold; state them in a larger unit");
   }
-  item.graph.apply(filter, own.outcome);
-  item.cost += cost;
-  item.evaluations.push_back({filter, plugin, own.outcome, purpose, cost, own.cost});
+  return enter(item, {filter, plugin, own.outcome, purpose, cost, own.cost});
+}
+
+const riffle_evaluation& Books::enter(ItemState& item, const riffle_evaluation& evaluation) {
+  item.graph.apply(evaluation.filter, evaluation.outcome);
+  item.cost += evaluation.cost;
+  item.evaluations.push_back(evaluation);
   // All that show() would change.
   state.item_cost = item.cost;
   ++state.evaluation_count;

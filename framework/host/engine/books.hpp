@@ -10,13 +10,15 @@ namespace riffle::host {
 
 struct Books : private boost::noncopyable {
   Books(const Problem& problem, const Stream& stream, Evaluator& evaluator, Channel& channel,
-        std::int64_t window, std::int64_t calibration_items);
+        const Experiment& experiment);
 
   /// Points the state at this item, until another is shown.
   void show(ItemState& item);
+  ItemState& shown() { return *shown_; }
   /// Evaluates and charges a pending filter of the item shown, whose guards were true.
   const riffle_evaluation& evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin);
-  /// To the item shown.
+  /// These two add to the item shown.
+  const riffle_evaluation& enter(ItemState& item, const riffle_evaluation& evaluation);
   void add_signal(const riffle_signal& signal);
 
   const Problem& problem;
@@ -25,8 +27,8 @@ struct Books : private boost::noncopyable {
   Channel& channel;
   Estimates estimates;
   riffle_state state{};
-  /// The item that strategies are working on. Between items it is null, and no field can be read.
-  ItemState* current = nullptr;
+  /// The item shown, while strategies work on it. Between items it is null, and no field can be read.
+  const ItemFields* current = nullptr;
   /// For each filter, the items to which none of its queries applied.
   std::vector<std::int64_t> inapplicable;
 

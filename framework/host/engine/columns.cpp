@@ -142,7 +142,6 @@ void Columns::adopt(ArrowSchema* schema) {
     readers_.push_back(readable ? known->read : nullptr);
     exact_readers_.push_back(readable ? known->read_exact : nullptr);
   }
-  exact_.resize(names_.size());
 }
 
 int Columns::find(std::string_view name) const {
@@ -161,7 +160,7 @@ riffle_value Columns::read(int column, const riffle_item& item) const {
   return is_null(array, index) ? riffle_value{} : readers_[column](array, index);
 }
 
-ExactValue Columns::read_exact(int column, const riffle_item& item) const {
+ExactValue Columns::read_exact(int column, const riffle_item& item, ExactBuilder& scratch) const {
   const riffle_batch& batch = *item.batch;
   if (batch.exact != nullptr && batch.exact[column].offsets != nullptr) {
     const auto& [offsets, bytes] = batch.exact[column];
@@ -171,9 +170,9 @@ ExactValue Columns::read_exact(int column, const riffle_item& item) const {
   const ArrowArray& array = *batch.array.children[column];
   const std::int64_t index = batch.array.offset + array.offset + item.row;
   if (is_null(array, index)) return {};
-  exact_[column].clear();
-  exact_readers_[column](array, index, *schema_.children[column], exact_[column]);
-  return exact_[column].view();
+  scratch.clear();
+  exact_readers_[column](array, index, *schema_.children[column], scratch);
+  return scratch.view();
 }
 
 }  // namespace riffle::host

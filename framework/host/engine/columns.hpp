@@ -27,8 +27,8 @@ class Columns : boost::noncopyable {
   /// False for nested and other types, which only a filter that speaks Arrow can use.
   bool readable(int column) const { return readers_[column] != nullptr; }
   riffle_value read(int column, const riffle_item& item) const;
-  /// Valid until the column is read again.
-  ExactValue read_exact(int column, const riffle_item& item) const;
+  /// It may lie in `scratch`.
+  ExactValue read_exact(int column, const riffle_item& item, ExactBuilder& scratch) const;
 
  private:
   using Reader = riffle_value (*)(const ArrowArray&, std::int64_t);
@@ -38,7 +38,6 @@ class Columns : boost::noncopyable {
   std::vector<std::string> names_;
   std::vector<Reader> readers_;
   std::vector<ExactReader> exact_readers_;
-  mutable std::vector<ExactBuilder> exact_;
 };
 
 }  // namespace riffle::host

@@ -14,19 +14,19 @@ constexpr std::size_t kMostCells = std::size_t{1} << 19;
 constexpr int kVectorLanes = 16;
 constexpr int kVectors = kLanes / kVectorLanes;
 
-using Lanes = std::int16_t __attribute__((vector_size(kVectorLanes * sizeof(std::int16_t))));
+using Vector = std::int16_t __attribute__((vector_size(kVectorLanes * sizeof(std::int16_t))));
 
 RIFFLE_VECTORISED
 void subtract_rows(std::span<const EdgeLoss> losses, const std::int16_t* masks, int stride,
                    std::int32_t* __restrict open_queries, std::int32_t* __restrict open_edges) {
   for (int first = 0; first < stride; first += kLanes) {
-    Lanes queries[kVectors]{};
-    Lanes edges[kVectors]{};
+    Vector queries[kVectors]{};
+    Vector edges[kVectors]{};
     for (const EdgeLoss& loss : losses) {
       const std::int16_t* row = masks + loss.query * stride + first;
 #pragma GCC unroll 4
       for (int i = 0; i < kVectors; ++i) {
-        Lanes members;
+        Vector members;
         std::memcpy(&members, row + i * kVectorLanes, sizeof members);
         queries[i] += members & static_cast<std::int16_t>(loss.queries);
         edges[i] += members & static_cast<std::int16_t>(loss.edges);
@@ -34,8 +34,8 @@ void subtract_rows(std::span<const EdgeLoss> losses, const std::int16_t* masks, 
     }
 #pragma GCC unroll 4
     for (int i = 0; i < kVectors; ++i) {
-      const Lanes lost_queries = queries[i];
-      const Lanes lost_edges = edges[i];
+      const Vector lost_queries = queries[i];
+      const Vector lost_edges = edges[i];
       for (int lane = 0; lane < kVectorLanes; ++lane) {
         open_queries[first + i * kVectorLanes + lane] -= lost_queries[lane];
         open_edges[first + i * kVectorLanes + lane] -= lost_edges[lane];

@@ -2,19 +2,32 @@
 
 namespace riffle::host {
 
+using Stage = ItemState::Stage;
+
 Engine::Engine(Books& books)
     : books_(books),
       ledger_(books.state.window, books.estimates, books.channel),
       whole_graph_(books.problem),
-      item_(books.problem, whole_graph_) {
-  books.show(item_);  // A strategy may look at the graph before any item.
+      flying_(books.state.in_flight) {
+  vacant_.push_back(&slots_.emplace_back(books.problem, whole_graph_, 0));
+  books.show(slots_.front());  // A strategy may look at the graph before any item.
 }
 
 void Engine::add_strategist(Instance& plugin, const std::vector<int>& visible_columns) {
+  const LoadedPlugin& loaded = *plugin.use().plugin;
+  const bool late = books_.state.in_flight > 1 && !loaded.declares(RIFFLE_INTERLEAVES);
+  if (late && (plugin.role() == RIFFLE_ORDERER || loaded.declares(RIFFLE_PICKS)))
+    refuse_in_flight(plugin);
   Strategist& added = strategists_.emplace_back(plugin, books_, visible_columns);
   if (plugin.role() == RIFFLE_ORDERER) orderer_ = &added;
-  if (plugin.role() == RIFFLE_UPDATER) updater_ = &added;
-  if (added.hooks.outcome_arrives != nullptr) outcome_listeners_.push_back(&added);
+  if (plugin.role() == RIFFLE_UPDATER) {
+    updater_ = &added;
+    updater_is_late_ = late;
+  }
+  everyone_.push_back(&added);
+  (late ? late_ : live_).push_back(&added);
+  if (added.hooks.outcome_arrives != nullptr)
+    (late ? late_listeners_ : live_listeners_).push_back(&added);
   plugin.call(added.hooks.check);
 }
 
@@ -23,31 +36,60 @@ void Engine::start() {
   ledger_.start(orderer_->plugin.index());
 }
 
-ItemState& Engine::decide(const riffle_item& arrival) {
-  ItemState& item = item_;
+void Engine::evaluate_everything() {
+  exhaustive_ = true;
+  const Lists tested_by = books_.problem.features_of.inverted(books_.state.feature_count);
+  for (int feature = 0; feature < tested_by.size(); ++feature) {
+    if (tested_by[feature].empty()) untested_features_.push_back(feature);
+  }
+}
+
+// ---- The flight
+
+bool Engine::has_room() const {
+  if (flying_.empty()) return true;
+  // The strategy starts from what all of calibration found.
+  return !flying_.full() && admitted_ != books_.state.calibration_items &&
+         !books_.evaluator.till().is_short();
+}
+
+ItemState& Engine::admit(Arrival arrival) {
+  if (flying_.empty()) books_.evaluator.till().forget_shortage();
+  if (vacant_.empty())
+    vacant_.push_back(&slots_.emplace_back(books_.problem, whole_graph_, std::ssize(slots_)));
+  ItemState& item = *vacant_.back();
+  vacant_.pop_back();
   const bool selects_queries = books_.stream.selects_queries();
-  item.begin(arrival, selects_queries);
+  item.begin(std::move(arrival), selects_queries);
   for (int filter = 0; selects_queries && filter < books_.state.filter_count; ++filter) {
     if (item.graph.outcome(filter) == RIFFLE_BLOCKED) ++books_.inapplicable[filter];
   }
-  books_.current = &item;
-  books_.show(item);
-  if (exhaustive_ || calibrating()) {
-    for (int filter = 0; filter < books_.state.filter_count; ++filter) {
-      evaluate_after_guards(item, filter, RIFFLE_FOR_CALIBRATION, RIFFLE_NONE);
-    }
-  } else {
-    if (!std::exchange(strategy_began_, true)) call_all(&riffle_strategy_functions::start);
-    call_all(&riffle_strategy_functions::item_begins);
-    pick_until_decided(item);
-    take_probes(item, *orderer_);
-    if (updater_ != nullptr) take_probes(item, *updater_);
-    call_all(&riffle_strategy_functions::item_ends);
-    ++books_.state.items_seen;
+  item.stage = exhaustive_ || calibrating() ? Stage::Everything : Stage::Begin;
+  ++admitted_;
+  flying_.push_back(&item);
+  return *(newcomer_ = &item);
+}
+
+ItemState* Engine::next_decided() {
+  if (leaving_ != nullptr) {
+    leaving_->batch.reset();
+    vacant_.push_back(std::exchange(leaving_, nullptr));
   }
-  books_.current = nullptr;
-  item.graph.sort_answers();
-  return item;
+  if (newcomer_ != nullptr) advance(*std::exchange(newcomer_, nullptr));
+  while (!flying_.empty()) {
+    ItemState& oldest = *flying_.front();
+    if (oldest.stage == Stage::Answered) advance(oldest);
+    if (oldest.stage == Stage::Ended) {
+      flying_.pop_front();
+      books_.channel.release(oldest.held);
+      oldest.graph.sort_answers();
+      return leaving_ = &oldest;
+    }
+    ItemState* woken = books_.evaluator.dispatcher().take_woken();
+    if (woken == nullptr) break;
+    advance(*woken);
+  }
+  return nullptr;
 }
 
 void Engine::record(const ItemRecord& item) {
@@ -56,12 +98,18 @@ void Engine::record(const ItemRecord& item) {
   ledger_.close_window(false);
 }
 
-void Engine::finish() {
-  if (strategy_began_) call_all(&riffle_strategy_functions::finish);
+void Engine::ground() {
+  turn_away();
+  books_.evaluator.dispatcher().close();
+  for (ItemState& item : slots_) item.batch.reset();  // The rows go before their workload does.
 }
 
-void Engine::call_all(Hook hook) {
-  for (Strategist& strategist : strategists_) strategist.plugin.call(strategist.hooks.*hook);
+void Engine::finish() {
+  if (strategy_began_) call_all(everyone_, &riffle_strategy_functions::finish);
+}
+
+void Engine::call_all(const Audience& audience, Hook hook) {
+  for (Strategist* strategist : audience) strategist->plugin.call(strategist->hooks.*hook);
 }
 
 void Engine::adopt_calibration() {
@@ -76,8 +124,66 @@ void Engine::adopt_calibration() {
   ++books_.state.estimates_version;
 }
 
-void Engine::pick_until_decided(ItemState& item) {
-  const bool updater_picks = updater_ != nullptr && updater_->hooks.pick != nullptr;
+// ---- One item. A step returns false if the item must wait, and is taken again when it is woken.
+
+void Engine::turn_to(ItemState& item) {
+  books_.current = &item;
+  books_.show(item);
+  // So that the log has each item's decisions together, and none of an item that never ended.
+  if (books_.state.in_flight > 1) books_.channel.hold_in(&item.held);
+}
+
+void Engine::turn_away() {
+  books_.current = nullptr;
+  books_.channel.hold_in(nullptr);
+}
+
+void Engine::advance(ItemState& item) {
+  turn_to(item);
+  if (item.stage == Stage::Everything ? evaluate_all(item) : take_steps(item))
+    item.stage = Stage::Ended;
+  turn_away();
+}
+
+bool Engine::take_steps(ItemState& item) {
+  const bool resumes = std::exchange(last_heard_of_, item.raw.index) != item.raw.index;
+  if (item.stage == Stage::Begin) {
+    if (!std::exchange(strategy_began_, true))
+      call_all(everyone_, &riffle_strategy_functions::start);
+    call_all(live_, &riffle_strategy_functions::item_begins);
+    item.stage = Stage::Picks;
+  } else if (resumes) {
+    call_all(live_, &riffle_strategy_functions::item_resumes);
+  }
+  if (item.stage == Stage::Picks) {
+    if (!pick_until_decided(item)) return false;
+    item.stage = Stage::OrdererProbes;
+  }
+  if (item.stage == Stage::OrdererProbes) {
+    if (!take_probes(item, *orderer_)) return false;
+    item.stage = Stage::UpdaterProbes;
+  }
+  if (item.stage == Stage::UpdaterProbes) {
+    if (updater_ != nullptr && !updater_is_late_ && !take_probes(item, *updater_)) return false;
+    item.stage = Stage::Answered;
+  }
+  if (item.stage == Stage::Answered) {
+    if (&item != flying_.front()) return false;
+    item.stage = Stage::LateProbes;
+    if (!late_.empty()) replay(item);
+  }
+  if (updater_is_late_ && !take_probes(item, *updater_)) return false;
+  call_all(everyone_, &riffle_strategy_functions::item_ends);
+  ++books_.state.items_seen;
+  return true;
+}
+
+bool Engine::pick_until_decided(ItemState& item) {
+  if (item.wanted != RIFFLE_NONE &&
+      !evaluate(item, std::exchange(item.wanted, RIFFLE_NONE), RIFFLE_FOR_ANSWER, item.wanted_by))
+    return false;
+  const bool updater_picks =
+      updater_ != nullptr && !updater_is_late_ && updater_->hooks.pick != nullptr;
   while (!item.graph.decided()) {
     Strategist* picker = updater_;
     int filter = updater_picks ? picker->plugin.call(picker->hooks.pick) : RIFFLE_NONE;
@@ -91,36 +197,77 @@ void Engine::pick_until_decided(ItemState& item) {
           "at item {} it picked \"{}\", which {}; pick from run.ready()", books_.state.item,
           books_.problem.filters[filter].name, item.graph.why_not_ready(filter)));
     }
-    evaluate(item, filter, RIFFLE_FOR_ANSWER, picker->plugin.index());
+    if (!evaluate(item, filter, RIFFLE_FOR_ANSWER, picker->plugin.index())) return false;
   }
+  return true;
 }
 
-void Engine::take_probes(ItemState& item, Strategist& asker) {
-  if (asker.hooks.probe == nullptr) return;
-  for (int filter = 0; (filter = asker.plugin.call(asker.hooks.probe)) != RIFFLE_NONE;) {
+bool Engine::take_probes(ItemState& item, Strategist& asker) {
+  if (asker.hooks.probe == nullptr) return true;
+  for (int filter = std::exchange(item.wanted, RIFFLE_NONE);; filter = RIFFLE_NONE) {
+    if (filter == RIFFLE_NONE) filter = asker.plugin.call(asker.hooks.probe);
+    if (filter == RIFFLE_NONE) return true;
     asker.require_filter(filter, "probed");
     if (item.graph.outcome(filter) != RIFFLE_PENDING) {
       asker.plugin.fail(fmt::format("at item {} it probed \"{}\", which {}; see run.is_pending()",
                                     books_.state.item, books_.problem.filters[filter].name,
                                     item.graph.why_not_ready(filter)));
     }
-    evaluate_after_guards(item, filter, RIFFLE_FOR_PROBE, asker.plugin.index());
+    if (!evaluate_after_guards(item, filter, RIFFLE_FOR_PROBE, asker.plugin.index())) return false;
   }
 }
 
-void Engine::evaluate_after_guards(ItemState& item, int filter, std::uint8_t purpose, int plugin) {
+bool Engine::evaluate_all(ItemState& item) {
+  for (int filter = std::max(item.wanted, 0); filter < books_.state.filter_count; ++filter) {
+    if (!evaluate_after_guards(item, filter, RIFFLE_FOR_CALIBRATION, RIFFLE_NONE)) return false;
+  }
+  return std::ranges::all_of(untested_features_, [&](int feature) {
+    return books_.evaluator.obtain_feature(item, feature);
+  });
+}
+
+bool Engine::evaluate_after_guards(ItemState& item, int filter, std::uint8_t purpose, int plugin) {
   const auto pending = [&] { return item.graph.outcome(filter) == RIFFLE_PENDING; };
   for (const int guard : books_.problem.guards_of[filter]) {
-    if (pending()) evaluate_after_guards(item, guard, purpose, plugin);
+    if (!pending() || evaluate_after_guards(item, guard, purpose, plugin)) continue;
+    item.wanted = filter;
+    return false;
   }
-  if (pending()) evaluate(item, filter, purpose, plugin);
+  return !pending() || evaluate(item, filter, purpose, plugin);
 }
 
-void Engine::evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin) {
+bool Engine::evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin) {
+  if (!books_.evaluator.obtain_filter(item, filter)) {
+    item.wanted = filter;
+    item.wanted_by = plugin;
+    return false;
+  }
   const riffle_evaluation& evaluation = books_.evaluate(item, filter, purpose, plugin);
-  if (purpose == RIFFLE_FOR_CALIBRATION) return;
-  for (Strategist* listener : outcome_listeners_) {
+  if (purpose == RIFFLE_FOR_CALIBRATION) return true;
+  for (Strategist* listener : live_listeners_)
     listener->plugin.call(listener->hooks.outcome_arrives, &evaluation);
+  if (item.stage != Stage::LateProbes) return true;
+  for (Strategist* listener : late_listeners_)
+    listener->plugin.call(listener->hooks.outcome_arrives, &evaluation);
+  return true;
+}
+
+/// Takes the item from its beginning again, for those who have heard nothing of it.
+void Engine::replay(ItemState& item) {
+  const std::vector<riffle_evaluation> made = item.evaluations;
+  item.rewind(books_.stream.selects_queries());
+  books_.show(item);
+  call_all(late_, &riffle_strategy_functions::item_begins);
+  for (const riffle_evaluation& evaluation : made) {
+    // An updater that was built for release 0.1 does not say whether it picks.
+    if (updater_is_late_ && updater_->hooks.pick != nullptr && !item.graph.decided() &&
+        updater_->plugin.call(updater_->hooks.pick) != RIFFLE_NONE)
+      refuse_in_flight(updater_->plugin);
+    for (const int feature : books_.problem.features_of[evaluation.filter])
+      item.feature_paid[feature] = 1;
+    books_.enter(item, evaluation);
+    for (Strategist* listener : late_listeners_)
+      listener->plugin.call(listener->hooks.outcome_arrives, &evaluation);
   }
 }
 

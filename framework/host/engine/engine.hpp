@@ -1,6 +1,7 @@
-// One item's way: picks, probes, signals and the updater's turn.
+// The items in flight, and each one's way: picks, probes, signals and the updater's turn.
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <deque>
 #include <vector>
 
@@ -17,41 +18,71 @@ class Engine {
   void add_strategist(Instance& plugin, const std::vector<int>& visible_columns);
 
   void start();
-  /// From now on every filter is evaluated on every item, as in calibration, and no strategy is
-  /// asked.
-  void evaluate_everything() { exhaustive_ = true; }
-  /// What it returns lasts until the next call.
-  ItemState& decide(const riffle_item& arrival);
+  /// From now on every filter and feature is evaluated on every item, and no strategy is asked.
+  void evaluate_everything();
+
+  int flying() const { return static_cast<int>(flying_.size()); }
+  bool has_room() const;
+  /// Needs room. Work on the item begins in next_decided().
+  ItemState& admit(Arrival arrival);
+  /// Takes every item as far as it goes without waiting. Returns the oldest if it has ended, which
+  /// lasts until the next call; otherwise null.
+  ItemState* next_decided();
   /// In arrival order, whatever the order in which the items were decided.
   void record(const ItemRecord& item);
-  bool calibrating() const { return ledger_.items() < books_.state.calibration_items; }
+  /// Whether the next item to be admitted is one of calibration.
+  bool calibrating() const { return admitted_ < books_.state.calibration_items; }
+  /// When a walk ends: gives up the items in flight, and emits their open calls.
+  void ground();
   /// After the last item.
   void finish();
   /// Emits the last, partial window. Also for a run that failed.
   void close() { ledger_.close_window(true); }
 
+  Books& books() { return books_; }
   const Books& books() const { return books_; }
   const Ledger& ledger() const { return ledger_; }
   const std::deque<Strategist>& strategists() const { return strategists_; }
 
  private:
   using Hook = void (*riffle_strategy_functions::*)(void*);
+  using Audience = std::vector<Strategist*>;
 
-  void call_all(Hook hook);
+  static void call_all(const Audience& audience, Hook hook);
   void adopt_calibration();
-  void pick_until_decided(ItemState& item);
-  void take_probes(ItemState& item, Strategist& asker);
-  void evaluate_after_guards(ItemState& item, int filter, std::uint8_t purpose, int plugin);
-  void evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin);
+  void turn_to(ItemState& item);
+  void turn_away();
+  void advance(ItemState& item);
+  bool take_steps(ItemState& item);
+  bool pick_until_decided(ItemState& item);
+  bool take_probes(ItemState& item, Strategist& asker);
+  bool evaluate_all(ItemState& item);
+  bool evaluate_after_guards(ItemState& item, int filter, std::uint8_t purpose, int plugin);
+  bool evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin);
+  void replay(ItemState& item);
 
   Books& books_;
   Ledger ledger_;
   WholeGraph whole_graph_;
-  ItemState item_;
+
+  std::deque<ItemState> slots_;
+  std::vector<ItemState*> vacant_;
+  boost::circular_buffer<ItemState*> flying_;  ///< the oldest first
+  ItemState* newcomer_ = nullptr;
+  ItemState* leaving_ = nullptr;
+  std::int64_t admitted_ = 0;
+  std::int64_t last_heard_of_ = RIFFLE_NONE;  ///< the item of the strategy's last hook
+
   std::deque<Strategist> strategists_;
-  std::vector<Strategist*> outcome_listeners_;
+  Audience everyone_;
+  Audience live_;  ///< those that hear of an item as it goes
+  Audience late_;  ///< those that hear all of it at its end, since they cannot interleave
+  Audience live_listeners_;
+  Audience late_listeners_;
   Strategist* orderer_ = nullptr;
   Strategist* updater_ = nullptr;
+  bool updater_is_late_ = false;
+  std::vector<int> untested_features_;
   bool exhaustive_ = false;
   bool strategy_began_ = false;
 };

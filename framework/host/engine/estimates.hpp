@@ -16,9 +16,12 @@ class CostEstimates {
   static constexpr double kUntried = 1e-9;
 
   void add(const Chargeable& spec) {
-    values_.push_back(spec.stated_cost.value_or(kUntried));
-    stated_.push_back(spec.stated_cost ? 1 : 0);
-    paid_.push_back({0, 0, !spec.stated_cost});
+    // An item's share of a call's overhead depends on how full the batches turn out to be.
+    const double overhead = spec.calls ? spec.calls->overhead / spec.calls->most_items() : 0;
+    const bool stated = spec.stated_cost && overhead == 0;
+    values_.push_back(spec.stated_cost.value_or(kUntried) + overhead);
+    stated_.push_back(stated ? 1 : 0);
+    paid_.push_back({0, 0, !stated});
   }
   /// Returns whether the estimate moved.
   bool observe(int index, double cost) {

@@ -1,115 +1,149 @@
 #include "engine/evaluator.hpp"
 
-#include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <riffle/value.hpp>
-
 namespace riffle::host {
 
-using Clock = std::chrono::steady_clock;
-
-Evaluator::Evaluator(const Problem& problem, const Stream& stream, Channel& channel)
-    : problem_(problem),
+Evaluator::Evaluator(const Experiment& experiment, const Problem& problem, const Stream& stream,
+                     Channel& channel)
+    : experiment_(experiment),
+      problem_(problem),
       stream_(stream),
       channel_(channel),
-      features_(stream.own_features()),
-      filters_(stream.own_filters()) {}
-
-void Evaluator::add_feature(Instance& plugin) {
-  features_.push_back({&plugin, plugin.functions<riffle_filter_functions>()});
-  if (features_.back().functions.compute == nullptr) {
-    plugin.refuse("it only passes or fails an item, and gives no value; move it to [filters]");
-  }
+      till_(stream.columns(), channel, experiment.budget),
+      dispatcher_(problem, channel, till_) {
+  for (int index = 0; index < stream.own_features(); ++index)
+    features_.push_back({&ports_.emplace_back(stream, true, index), index});
+  for (int index = 0; index < stream.own_filters(); ++index)
+    filters_.push_back({&ports_.emplace_back(stream, false, index), index});
 }
 
-void Evaluator::add_filter(Instance& plugin) {
-  filters_.push_back({&plugin, plugin.functions<riffle_filter_functions>()});
+void Evaluator::add_feature(Instance& plugin) {
+  FilterPort& port = ports_.emplace_back(plugin, true, problem_.features.back().calls,
+                                         stream_.columns(), std::span<const Chargeable>());
+  features_.push_back({&port, static_cast<int>(features_.size())});
+}
+
+std::vector<std::int32_t> Evaluator::add_filter(Instance& plugin) {
+  FilterPort& port = ports_.emplace_back(plugin, false, problem_.filters.back().calls,
+                                         stream_.columns(), problem_.features);
+  filters_.push_back({&port, static_cast<int>(filters_.size())});
+  return port.fields()->features();
 }
 
 void Evaluator::start() {
-  any_cost_is_given_ = std::ranges::any_of(problem_.filters, &Chargeable::cost_is_given) ||
-                       std::ranges::any_of(problem_.features, &Chargeable::cost_is_given);
-  for (const auto* group : {&features_, &filters_}) {
-    for (const Work& work : *group) {
-      if (work.plugin != nullptr) work.plugin->call(work.functions.start);
+  if (experiment_.remember) dispatcher_.remember_in(*experiment_.remember);
+  may_wait_ = till_.has_budget();
+  for (auto* group : {&features_, &filters_}) {
+    for (Work& work : *group) {
+      FilterPort& port = *work.port;
+      const Chargeable& spec = problem_.chargeable(port.is_feature(), work.index);
+      if (spec.cost_is_given() || (spec.calls && spec.calls->overhead > 0)) till_.note_given();
+      const bool remembered = dispatcher_.remembers() && is_costly(port.is_feature(), work.index);
+      if (!spec.calls && !remembered) {
+        port.start();
+        continue;
+      }
+      work.queue = &dispatcher_.add_queue(port, work.index);
+      work.queue->start();
+      may_wait_ = true;
     }
   }
 }
 
+bool Evaluator::is_costly(bool is_feature, int index) const {
+  const FilterPort& port = *(is_feature ? features_ : filters_)[index].port;
+  return port.fields() != nullptr && !port.plugin().use().plugin->declares(RIFFLE_CHEAP);
+}
+
+bool Evaluator::obtain_all(ItemState& item, int filter) {
+  if (item.has(item.filters[filter])) return true;
+  bool sound = true;
+  for (const int needed : problem_.features_of[filter]) {
+    if (!obtain(item, features_[needed])) return false;
+    sound &= item.features[needed].charge.outcome != RIFFLE_ERROR;
+  }
+  return !sound || obtain(item, filters_[filter]);
+}
+
+bool Evaluator::obtain(ItemState& item, Work& work) {
+  if (item.has(item.result(work.port->is_feature(), work.index))) return true;
+  if (work.queue != nullptr) {
+    dispatcher_.enqueue(*work.queue, item);
+    return false;
+  }
+  if (!affords(item, work)) return false;
+  run(item, work);
+  return true;
+}
+
+bool Evaluator::affords(const ItemState& item, const Work& work) {
+  if (!till_.has_budget()) return true;
+  const Chargeable& spec = problem_.chargeable(work.port->is_feature(), work.index);
+  return till_.affords(spec.cost_is_given() ? till_.given_cost(spec, item.raw) : work.dearest);
+}
+
 Charge Evaluator::feature(ItemState& item, int index) {
-  ItemState::FilterResult& known = item.features[index];
-  if (!item.has(known)) known = {item.raw.index, run(item, index, true)};
-  return known.charge;
+  if (!item.has(item.features[index])) run_or_call(item, features_[index]);
+  return item.features[index].charge;
 }
 
 Charge Evaluator::filter(ItemState& item, int index) {
-  ItemState::FilterResult& known = item.filters[index];
+  ItemState::Known& known = item.filters[index];
   if (item.has(known)) return known.charge;
   bool sound = true;
   for (const int needed : problem_.features_of[index])
     sound &= feature(item, needed).outcome != RIFFLE_ERROR;
-  known = {item.raw.index, sound ? run(item, index, false) : Charge{RIFFLE_ERROR, 0}};
+  if (sound) {
+    run_or_call(item, filters_[index]);
+  } else {
+    known = {item.raw.index, {RIFFLE_ERROR, 0}};
+  }
   return known.charge;
 }
 
-Charge Evaluator::run(ItemState& item, int index, bool is_feature) {
-  Work& work = is_feature ? features_[index] : filters_[index];
-  const Chargeable& spec = is_feature ? problem_.features[index] : problem_.filters[index];
-  subject_ = &item;
+/// Only an oracle's peek comes here without having obtained what it needs.
+void Evaluator::run_or_call(ItemState& item, Work& work) {
+  if (may_wait_) [[unlikely]] {
+    if (work.queue != nullptr) return dispatcher_.call_now(*work.queue, item);
+    if (!affords(item, work)) throw Halt{Ending::OverBudget};
+  }
+  run(item, work);
+}
+
+void Evaluator::run(ItemState& item, Work& work) {
+  FilterPort& port = *work.port;
+  const Chargeable& spec = problem_.chargeable(port.is_feature(), work.index);
   riffle_result result{};
   result.size = sizeof result;
   const bool cost_is_given = spec.cost_is_given();
-  Instance& plugin = work.plugin != nullptr ? *work.plugin : stream_.workload();
-  const Clock::time_point started = cost_is_given ? Clock::time_point() : Clock::now();
-  if (work.plugin != nullptr) {
-    plugin.call(is_feature ? work.functions.compute : work.functions.evaluate, &item.raw, &result);
+  double cost = 0;
+  if (cost_is_given && port.fields() == nullptr) {
+    port.run(item, result);  // Such as a simulation's: too quick to bear the lock.
   } else {
-    plugin.call(is_feature ? stream_.functions().compute : stream_.functions().evaluate, index,
-                &item.raw, &result);
+    const Channel::Away away(channel_);
+    const Clock::time_point started = cost_is_given ? Clock::time_point() : Clock::now();
+    port.run(item, result);
+    if (!cost_is_given) cost = result.has_cost != 0 ? result.cost : seconds_since(started);
   }
-  subject_ = nullptr;
-
-  double cost = result.cost;
+  // Ctrl-C also reaches a filter's child processes, so what comes with it may be false.
+  channel_.throw_if_stopped();
+  port.require_valid(result.outcome, cost, spec, item.raw.index);
   if (cost_is_given) {
-    cost = spec.stated_cost ? *spec.stated_cost : column_cost(spec, item.raw);
-  } else if (result.has_cost == 0) {
-    cost = std::chrono::duration<double>(Clock::now() - started).count();
-    if (!std::exchange(has_measured_, true)) channel_.emit(&Sink::on_measured_cost);
-  } else if (!std::isfinite(cost) || cost < 0) {
-    plugin.fail(fmt::format("it reported the cost {} for \"{}\" at item {}", cost, spec.name,
-                            item.raw.index));
+    cost = till_.given_cost(spec, item.raw);
+  } else {
+    if (result.has_cost != 0) {
+      till_.note_given();
+    } else {
+      till_.note_measured();
+    }
+    work.dearest = std::max(work.dearest, cost);
   }
-  any_cost_is_given_ = any_cost_is_given_ || result.has_cost != 0;
-  if (result.outcome < RIFFLE_FALSE || result.outcome > RIFFLE_ERROR) {
-    plugin.fail(
-        fmt::format("it gave \"{}\" an outcome that is not true, false or error", spec.name));
-  }
+  till_.spend(cost);
   if (result.outcome == RIFFLE_ERROR && result.message != nullptr &&
-      !std::exchange(work.warned, true)) {
-    channel_.warn(fmt::format("\"{}\" had its first error at item {}: {}", spec.name,
-                              item.raw.index, result.message));
-  }
-  if (is_feature) {
-    ItemState::FeatureResult& kept = item.features[index];
-    kept.value = result.value;
-    kept.bytes = Value(result.value).text();
-    kept.value.data = kept.bytes.data();
-    kept.exact = std::string_view(result.exact, result.exact_length);
-  }
-  return {static_cast<std::uint8_t>(result.outcome), cost};
-}
-
-double Evaluator::column_cost(const Chargeable& spec, const riffle_item& item) const {
-  const Value cell(stream_.columns().read(spec.cost_column, item));
-  const std::optional<double> cost = cell.number();
-  if (cost && std::isfinite(*cost) && *cost >= 0) return *cost;
-  const std::string shown = cost ? fmt::format("{}", *cost) : fmt::format("\"{}\"", cell.text());
-  throw InputError(spec.where,
-                   fmt::format("\"{}\" takes its cost from column \"{}\", which is {} at item {}; "
-                               "every cost must be a finite number of at least 0",
-                               spec.name, stream_.columns().names()[spec.cost_column],
-                               cell.missing() ? "empty" : shown, item.index));
+      !std::exchange(work.warned, true))
+    channel_.warn(first_error_warning(spec, item.raw.index, result.message));
+  if (port.is_feature()) item.values[work.index].keep(result);
+  item.result(port.is_feature(), work.index) = {item.raw.index,
+                                                {static_cast<std::uint8_t>(result.outcome), cost}};
 }
 
 }  // namespace riffle::host

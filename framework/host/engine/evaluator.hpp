@@ -1,53 +1,67 @@
 // Runs filters and features on an item, each at most once, and says what they cost.
 #pragma once
 
-#include <vector>
+#include <deque>
 
-#include "engine/item_state.hpp"
-#include "engine/stream.hpp"
+#include "engine/dispatcher.hpp"
+#include "experiment/experiment.hpp"
 
 namespace riffle::host {
 
 class Evaluator {
  public:
-  Evaluator(const Problem& problem, const Stream& stream, Channel& channel);
+  Evaluator(const Experiment& experiment, const Problem& problem, const Stream& stream,
+            Channel& channel);
 
-  /// Binds the next feature or filter of the problem to its plugin. The workload's come first, and
-  /// are bound already.
+  /// Opens the plugin of the problem's last feature or filter. The workload's come first, and are
+  /// bound already. Returns the features that the filter tests.
   void add_feature(Instance& plugin);
-  void add_filter(Instance& plugin);
+  std::vector<std::int32_t> add_filter(Instance& plugin);
   /// Lets the plugins do their slow set-up.
   void start();
 
+  /// Whether filter() can be answered without waiting. If not, the item is in a queue, or the
+  /// budget holds it back. Ask again when it is woken.
+  bool obtain_filter(ItemState& item, int index) { return !may_wait_ || obtain_all(item, index); }
+  bool obtain_feature(ItemState& item, int index) { return obtain(item, features_[index]); }
   /// The filter's outcome and own cost. Its features are computed first, and not included. If one
   /// of them fails, it does not run, and costs nothing.
   Charge filter(ItemState& item, int index);
   Charge feature(ItemState& item, int index);
-  /// The item that a plugin is being run on, whose fields it may read; otherwise null.
-  ItemState* const& subject() const { return subject_; }
 
-  bool has_measured() const { return has_measured_; }
-  /// Whether every cost so far came from the clock: none is stated, in a column or reported.
-  bool costs_are_seconds() const { return has_measured_ && !any_cost_is_given_; }
+  /// Whether its results are worth keeping, and its errors worth another attempt.
+  bool is_costly(bool is_feature, int index) const;
+
+  Till& till() { return till_; }
+  const Till& till() const { return till_; }
+  Dispatcher& dispatcher() { return dispatcher_; }
+  const Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
   struct Work {
-    Instance* plugin = nullptr;  ///< null for the workload's own
-    riffle_filter_functions functions{};
+    FilterPort* port;
+    int index;
+    CallQueue* queue = nullptr;
+    double dearest = kUnpriced;
     bool warned = false;
   };
 
-  Charge run(ItemState& item, int index, bool is_feature);
-  double column_cost(const Chargeable& spec, const riffle_item& item) const;
+  bool obtain_all(ItemState& item, int filter);
+  bool obtain(ItemState& item, Work& work);
+  bool affords(const ItemState& item, const Work& work);
+  void run_or_call(ItemState& item, Work& work);
+  void run(ItemState& item, Work& work);
 
+  const Experiment& experiment_;
   const Problem& problem_;
   const Stream& stream_;
   Channel& channel_;
+  Till till_;
+  std::deque<FilterPort> ports_;
+  Dispatcher dispatcher_;
   std::vector<Work> features_;
   std::vector<Work> filters_;
-  ItemState* subject_ = nullptr;
-  bool has_measured_ = false;
-  bool any_cost_is_given_ = false;
+  bool may_wait_ = false;
 };
 
 }  // namespace riffle::host

@@ -82,6 +82,43 @@ struct DeadlineWindow {
   std::int64_t shed() const { return stop - start - answered; }
 };
 
+/// A batch as it was sent, with all its retries and splits.
+struct CallRecord {
+  std::int64_t item;  ///< its first
+  std::int32_t filter;
+  std::int32_t feature;
+  std::int32_t items;
+  std::int32_t attempts;
+  std::int32_t remembered = 0;
+  std::int32_t errors = 0;
+  bool finished;
+  double cost;
+  double seconds;
+};
+
+struct CallTotals {
+  void add(const CallRecord& call) {
+    if (!call.finished) return;
+    ++calls;
+    items += call.items;
+    remembered += call.remembered;
+    errors += call.errors;
+  }
+
+  std::int64_t calls = 0;
+  std::int64_t attempts = 0;
+  std::int64_t items = 0;
+  std::int64_t remembered = 0;
+  std::int64_t errors = 0;
+};
+
+enum class Ending { Complete, Interrupted, OverBudget };
+
+/// Thrown to end a walk in good order. The items in flight are dropped.
+struct Halt {
+  Ending ending;
+};
+
 inline constexpr std::size_t kMaxKindBytes = 32;
 
 struct Decision {
@@ -123,12 +160,13 @@ class Sink : boost::noncopyable {
   }
   virtual void on_window(const Window& /*window*/) {}
   virtual void on_decision(const Decision& /*decision*/) {}
+  virtual void on_call(const CallRecord& /*call*/) {}
   virtual void on_table(const PluginTable& /*table*/) {}
   virtual void on_row(int /*table*/, std::int64_t /*item*/, std::span<const double> /*values*/) {}
   /// A cost was first taken from the clock, so costs will differ between equal runs.
   virtual void on_measured_cost() {}
   /// Between items, about ten times a second and before each wait for the workload: the moment to
-  /// flush, commit or redraw.
+  /// flush, commit or redraw. While a filter is slow to return, it comes from another thread.
   virtual void on_pause() {}
 };
 

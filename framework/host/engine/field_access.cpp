@@ -3,7 +3,7 @@
 namespace riffle::host {
 
 FieldAccess::FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
-                         ItemState* const& item)
+                         const ItemFields*& item)
     : plugin_(plugin), columns_(columns), item_(item), allowed_(std::move(allowed)) {
   for (const int column : allowed_) names_.push_back(columns.names()[column].c_str());
   service_.size = sizeof service_;
@@ -12,24 +12,34 @@ FieldAccess::FieldAccess(Instance& plugin, const Columns& columns, std::vector<i
   service_.column_names = names_.data();
   service_.find = [](void* context, const char* name) {
     auto& self = *static_cast<FieldAccess*>(context);
-    return self.plugin_.serve([&] { return self.find(name); });
+    return self.plugin_.serve([&] { return self.use(self.find(name)); });
   };
   service_.read = [](void* context, std::int32_t field, riffle_value* value) {
     auto& self = *static_cast<FieldAccess*>(context);
-    self.plugin_.serve([&] { *value = self.read(field); });
+    self.plugin_.serve([&] { *value = self.read(field, self.subject_for(field)); });
   };
   service_.read_exact = [](void* context, std::int32_t field, const char** exact) {
     auto& self = *static_cast<FieldAccess*>(context);
-    return self.plugin_.serve([&]() -> std::int64_t {
-      const std::string_view packed = self.read_exact(field).packed();
-      *exact = packed.data();
-      return std::ssize(packed);
+    std::string_view packed;
+    self.plugin_.serve([&] {
+      const ItemFields& item = self.subject_for(field);
+      packed = self.read_exact(field, item, self.scratch_[field]).packed();
+    });
+    *exact = packed.data();
+    return static_cast<std::int64_t>(packed.size());
+  };
+  service_.turn_to = [](void* context, std::int32_t position) {
+    auto& self = *static_cast<FieldAccess*>(context);
+    self.plugin_.serve([&] {
+      if (position < 0 || position >= std::ssize(self.batch_))
+        throw std::invalid_argument("it turned to an item that is not in its batch");
+      self.item_ = &self.batch_[position];
     });
   };
   plugin.offer(RIFFLE_FIELDS_SERVICE, &service_);
 }
 
-std::vector<std::int32_t> FieldAccess::open_filter(std::span<const Chargeable> features) {
+void FieldAccess::open_filter(std::span<const Chargeable> features) {
   findable_features_ = features;
   std::vector<const char*> names;
   for (const Chargeable& feature : features) names.push_back(feature.name.c_str());
@@ -39,7 +49,11 @@ std::vector<std::int32_t> FieldAccess::open_filter(std::span<const Chargeable> f
   plugin_.call(plugin_.functions<riffle_filter_functions>().open);
   findable_features_ = {};
   service_.feature_count = 0;
-  return features_;
+}
+
+void FieldAccess::offer_batch(std::span<const ItemFields> items) {
+  batch_ = items;
+  item_ = nullptr;
 }
 
 int FieldAccess::find(const std::string& name) {
@@ -64,24 +78,46 @@ int FieldAccess::find(const std::string& name) {
   plugin_.refuse(fmt::format("there is no column \"{}\"; {}", name, suggest(name, known)));
 }
 
-void FieldAccess::require_found(int field) const {
-  if (field < 0 || field >= std::ssize(allowed_) + std::ssize(features_) || item_ == nullptr)
-    throw std::invalid_argument("it read a field that it did not find, or outside an item");
+int FieldAccess::use(int field) {
+  if (field >= std::ssize(is_used_)) is_used_.resize(field + 1);
+  if (!is_used_[field]) used_.push_back(field);
+  is_used_[field] = true;
+  return field;
 }
 
-riffle_value FieldAccess::read(int field) const {
-  require_found(field);
+const ItemFields& FieldAccess::subject_for(int field) {
+  if (field < 0 || field >= std::ssize(allowed_) + std::ssize(features_) || item_ == nullptr)
+    throw std::invalid_argument("it read a field that it did not find, or outside an item");
+  use(field);
+  return *item_;
+}
+
+riffle_value FieldAccess::read(int field, const ItemFields& item) const {
   const auto columns = std::ssize(allowed_);
-  if (field >= columns) return item_->features[features_[field - columns]].value;
-  return columns_.readable(allowed_[field]) ? columns_.read(allowed_[field], item_->raw)
+  if (field >= columns) return item.values[features_[field - columns]].view();
+  return columns_.readable(allowed_[field]) ? columns_.read(allowed_[field], item.raw)
                                             : riffle_value{};
 }
 
-ExactValue FieldAccess::read_exact(int field) const {
-  require_found(field);
+ExactValue FieldAccess::read_exact(int field, const ItemFields& item, ExactBuilder& scratch) const {
   const auto columns = std::ssize(allowed_);
-  if (field >= columns) return ExactValue(item_->features[features_[field - columns]].exact);
-  return columns_.read_exact(allowed_[field], item_->raw);
+  if (field >= columns) return ExactValue(item.values[features_[field - columns]].exact);
+  return columns_.read_exact(allowed_[field], item.raw, scratch);
+}
+
+std::string FieldAccess::spelled_out(std::span<const int> fields, const ItemFields& item) const {
+  std::string bytes;
+  ExactBuilder scratch;
+  for (const int field : fields) {
+    const riffle_value value = read(field, item);
+    const std::string_view name = field < std::ssize(names_) ? std::string_view(names_[field]) : "";
+    const Value cell(value);
+    const ExactValue exact = read_exact(field, item, scratch);
+    bytes += fmt::format("{} {} {}", value.type, value.integer, value.real);
+    for (const auto part : {name, cell.text(), exact.packed()})
+      bytes.append(fmt::format(" {}:", part.size())).append(part);
+  }
+  return bytes;
 }
 
 int require_column(const Columns& columns, const Node& name) {

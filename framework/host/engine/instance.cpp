@@ -35,10 +35,10 @@ std::string group_name(const std::string& label) {
 }  // namespace
 
 Instance::Instance(const PluginUse& use, int index, std::int64_t seed, Channel& channel)
-    : use_(use), index_(index), channel_(channel), input_files_(use.input_files()) {
+    : use_(use), index_(index), channel_(channel), label_(use.label), input_files_(use.input_files()) {
   host_.size = sizeof host_;
   host_.context = this;
-  host_.label = use.label.c_str();
+  host_.label = label_.c_str();
   host_.seed = stream_seed(seed, use);
   host_.fail = [](void* context, std::int32_t fault, const char* message, const char* parameter) {
     auto& self = *static_cast<Instance*>(context);
@@ -49,11 +49,15 @@ Instance::Instance(const PluginUse& use, int index, std::int64_t seed, Channel& 
   };
   host_.warn = [](void* context, const char* message) {
     auto& self = *static_cast<Instance*>(context);
-    self.serve([&] { self.channel_.warn(self.title() + ": " + or_empty(message)); });
+    self.serve([&] {
+      const std::lock_guard lock(self.channel_.lock);
+      self.channel_.warn(self.title() + ": " + or_empty(message));
+    });
   };
   host_.reads_file = [](void* context, const char* path) {
     auto& self = *static_cast<Instance*>(context);
     self.serve([&] {
+      if (self.tether_) return;  // The first instance has declared it.
       if (self.channel_.connected())
         self.fail("it declared a file too late to be hashed; call reads_file in check() or open()");
       self.input_files_.push_back(std::filesystem::absolute(or_empty(path)));
@@ -69,6 +73,7 @@ Instance::Instance(const PluginUse& use, int index, std::int64_t seed, Channel& 
       if (table < 0 || table >= std::ssize(self.tables_)) {
         throw std::invalid_argument("added a row to a table that it did not declare");
       }
+      const std::lock_guard lock(self.channel_.lock);
       self.channel_.add_row(self.tables_[table], item, values);
     });
   };
@@ -78,6 +83,17 @@ Instance::Instance(const PluginUse& use, int index, std::int64_t seed, Channel& 
     }
     return nullptr;
   };
+}
+
+Instance::Instance(const Instance& first, int number)
+    : Instance(first.use_, first.index_, 0, first.channel_) {
+  host_.seed = first.host_.seed + number;
+  tether_.emplace();
+}
+
+void Instance::cut_off() {
+  const std::lock_guard lock(*tether_);
+  is_cut_off_ = true;
 }
 
 void Instance::create() {
@@ -138,8 +154,15 @@ int Instance::add_table(const riffle_table& table) {
                                 (column.flags & RIFFLE_COLUMN_INTEGER) != 0,
                                 (column.flags & RIFFLE_COLUMN_MEASURED) != 0});
   }
-  tables_.push_back(channel_.add_table(std::move(declared)));
+  const std::lock_guard lock(channel_.lock);
+  tables_.push_back(channel_.add_table(std::move(declared), tether_.has_value()));
   return static_cast<int>(tables_.size()) - 1;
+}
+
+void refuse_in_flight(const Instance& plugin) {
+  plugin.refuse(
+      "it picks for one item at a time; set in_flight = 1, or make it declare that it interleaves "
+      "(docs/calls.md)");
 }
 
 }  // namespace riffle::host

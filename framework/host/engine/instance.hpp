@@ -3,6 +3,8 @@
 
 #include <exception>
 #include <filesystem>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -17,12 +19,16 @@ class Instance : boost::noncopyable {
  public:
   /// `index` is its row in /plugins.
   Instance(const PluginUse& use, int index, std::int64_t seed, Channel& channel);
+  /// Another of the same, to be called from a thread of its own. It shares the first's tables.
+  Instance(const Instance& first, int number);
   ~Instance() { destroy(); }
 
   /// Offer the services first, then create. Destroy before the services go.
   void offer(const char* name, const void* service) { services_.emplace_back(name, service); }
   void create();
   void destroy();
+  /// For a twin that is still at work when its run ends: the host does nothing more for it.
+  void cut_off();
 
   /// Calls one of the plugin's functions, and throws what went wrong meanwhile.
   template <class Returned, class... Parameters, class... Arguments>
@@ -42,7 +48,10 @@ class Instance : boost::noncopyable {
   template <class Body>
   auto serve(Body body) noexcept -> decltype(body()) {
     try {
-      return body();
+      if (!tether_) [[likely]]
+        return body();
+      const std::lock_guard lock(*tether_);
+      if (!is_cut_off_) return body();
     } catch (...) {
       keep_current_exception();
     }
@@ -76,6 +85,9 @@ class Instance : boost::noncopyable {
   const PluginUse& use_;
   int index_;
   Channel& channel_;
+  std::string label_;
+  std::optional<std::mutex> tether_;  ///< a twin's
+  bool is_cut_off_ = false;
   riffle_host host_{};
   void* self_ = nullptr;
   std::exception_ptr fault_;
@@ -83,5 +95,8 @@ class Instance : boost::noncopyable {
   std::vector<int> tables_;
   std::vector<std::filesystem::path> input_files_;
 };
+
+/// For a plugin that picks, and has not said that it interleaves.
+[[noreturn]] void refuse_in_flight(const Instance& plugin);
 
 }  // namespace riffle::host

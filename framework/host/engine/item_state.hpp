@@ -2,55 +2,62 @@
 // there may be many; each is used again for a later item, and so allocates only once.
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "engine/events.hpp"
+#include "engine/channel.hpp"
+#include "engine/item_fields.hpp"
 #include "engine/residual_graph.hpp"
 
 namespace riffle::host {
 
-/// What running a filter or a feature gave, and its own cost.
-struct Charge {
-  std::uint8_t outcome = RIFFLE_ERROR;
-  double cost = 0;
-};
-
-struct ItemState {
-  /// It may be there unpaid, when an oracle has peeked.
-  struct FilterResult {
+struct ItemState : ItemFields {
+  /// A result may be there unpaid: while its item waits to be woken, or when an oracle has peeked.
+  struct Known {
     std::int64_t item = RIFFLE_NONE;  ///< that it is of, so that a new item need not clear it
     Charge charge;
   };
-  struct FeatureResult : FilterResult {
-    riffle_value value{};
-    std::string bytes;
-    std::string exact;
+  enum class Stage : std::uint8_t {
+    Everything,  ///< calibration or recording, in place of all the steps below
+    Begin,
+    Picks,
+    OrdererProbes,
+    UpdaterProbes,
+    Answered,  ///< it waits for the items before it
+    LateProbes,
+    Ended
   };
 
-  ItemState(const Problem& problem, WholeGraph& whole)
-      : graph(whole),
+  ItemState(const Problem& problem, WholeGraph& whole, int slot)
+      : slot(slot),
+        graph(whole),
         filters(problem.filters.size()),
         features(problem.features.size()),
         feature_paid(features.size()),
         feature_payment(features.size()) {
+    values.resize(features.size());
     evaluations.reserve(filters.size());
   }
 
-  void begin(const riffle_item& item, bool selects_queries) {
-    raw = item;
+  void begin(Arrival&& arrival, bool selects_queries) {
+    static_cast<Arrival&>(*this) = std::move(arrival);
+    wanted = RIFFLE_NONE;
+    signals.clear();
+    rewind(selects_queries);
+  }
+  /// To before its first evaluation.
+  void rewind(bool selects_queries) {
     if (selects_queries) {
-      applicable = applicable_queries(item);
+      applicable = applicable_queries(raw);
       graph.reset(applicable);
     } else {
       graph.reset();
     }
     std::ranges::fill(feature_paid, 0);
     evaluations.clear();
-    signals.clear();
     cost = 0;
   }
-  bool has(const FilterResult& result) const { return result.item == raw.index; }
+  bool has(const Known& result) const { return result.item == raw.index; }
+  Known& result(bool of_feature, int index) { return (of_feature ? features : filters)[index]; }
   /// Once it is decided. The views last until the next begin().
   ItemRecord record() const {
     return {.index = raw.index,
@@ -66,11 +73,15 @@ struct ItemState {
     return {lists.values + lists.offsets[item.row], lists.values + lists.offsets[item.row + 1]};
   }
 
-  riffle_item raw{};
+  int slot;
+  Stage stage = Stage::Ended;
+  int wanted = RIFFLE_NONE;  ///< the filter that it waits for, with that one's guards and features
+  int wanted_by = RIFFLE_NONE;
+  Channel::Held held;
   std::span<const std::int32_t> applicable;
   ResidualGraph graph;
-  std::vector<FilterResult> filters;
-  std::vector<FeatureResult> features;
+  std::vector<Known> filters;
+  std::vector<Known> features;
   std::vector<std::uint8_t> feature_paid;
   std::vector<double> feature_payment;
   std::vector<riffle_evaluation> evaluations;

@@ -9,10 +9,6 @@ namespace {
 /// Rounding in a sum of costs neither admits another item nor makes a window late.
 constexpr double kRounding = 1e-9;
 
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 /// Adds its own lifetime to a sum.
 class Stopwatch : boost::noncopyable {
  public:
@@ -45,6 +41,8 @@ OverloadSchedule::OverloadSchedule(const OverloadSettings& settings, Books& book
   }
   settle_clock();
   if (shedder == nullptr) return;
+  if (books.state.in_flight > 1 && !shedder->use().plugin->declares(RIFFLE_INTERLEAVES))
+    refuse_in_flight(*shedder);
   hooks_ = shedder->functions<riffle_shedder_functions>();
   offer_window_service();
   strategy_services_.emplace(*shedder, books, visible_);
@@ -106,7 +104,7 @@ auto OverloadSchedule::call_shedder(Function hook, Arguments... arguments) {
 void OverloadSchedule::settle_clock() {
   using enum OverloadSettings::Clock;
   window_.flags &= ~std::uint32_t{RIFFLE_WINDOW_WALL_CLOCK};
-  if (settings_.clock == Wall || (settings_.clock == Auto && books_.evaluator.costs_are_seconds()))
+  if (settings_.clock == Wall || (settings_.clock == Auto && books_.evaluator.till().costs_are_seconds()))
     window_.flags |= RIFFLE_WINDOW_WALL_CLOCK;
 }
 
@@ -119,6 +117,16 @@ bool OverloadSchedule::may_start_item() const {
   return settings_.finish || time_used() < window_.deadline * (1 - kRounding);
 }
 
+/// The items in flight have yet to take their time, at the pace of this window and the last.
+bool OverloadSchedule::has_time_for_another() const {
+  const int flying = engine_.flying();
+  if (flying == 0 || settings_.finish || backlog_.warmup) return true;
+  const std::int64_t answered = last_paced_.answered + report_.answered;
+  if (flying > answered) return false;  // The pace is not known well enough.
+  const double pace = (last_paced_.used + time_used()) / static_cast<double>(answered);
+  return time_used() + (flying + 1) * pace <= window_.deadline;
+}
+
 // ---- The stream's side. Calibration items are answered as they arrive, outside any window.
 
 bool OverloadSchedule::offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) {
@@ -127,31 +135,39 @@ bool OverloadSchedule::offer(const std::shared_ptr<HeldBatch>& batch, std::int64
   return Schedule::offer(batch, row);
 }
 
-std::optional<riffle_item> OverloadSchedule::next(bool last) {
-  if (const std::optional<riffle_item> calibration = Schedule::next(last)) return calibration;
+std::optional<Arrival> OverloadSchedule::next(bool last) {
+  if (std::optional<Arrival> calibration = Schedule::next(last)) return calibration;
   while (window_is_open_ || (last ? !cutter_.empty() : cutter_.ready())) {
     if (!window_is_open_) open_window();
-    if (const int position = choose(); position != RIFFLE_NONE) {
-      item_began_ = Clock::now();
-      return backlog_.items[position];
-    }
+    if (!has_time_for_another()) break;
+    if (const int position = choose(); position != RIFFLE_NONE) return begin_item(position);
+    if (engine_.flying() > 0) break;
     end_answering(true);
   }
   return std::nullopt;
+}
+
+Arrival OverloadSchedule::begin_item(int position) {
+  if (engine_.flying() == 0) last_event_ = Clock::now();
+  answered_[position] = 1;
+  ++begun_;
+  const riffle_item& item = backlog_.items[position];
+  const auto later = std::ranges::upper_bound(backlog_.batches, item.index, {}, &HeldBatch::first);
+  return {item, *std::prev(later)};
 }
 
 void OverloadSchedule::decided(ItemState& item) {
   if (!window_is_open_) return Schedule::decided(item);
   const auto position = static_cast<std::int32_t>(item.raw.index - backlog_.start);
   answers_.add(item.record());
-  answered_[position] = 1;
   ++report_.answered;
   report_.cost += item.cost;
   settle_clock();
 
   riffle_answer told{sizeof told, position,
                      item.graph.errors().empty() ? RIFFLE_FALSE : RIFFLE_ERROR,
-                     on_wall_clock() ? seconds_since(item_began_) : item.cost};
+                     on_wall_clock() ? seconds_since(last_event_) : item.cost};
+  last_event_ = Clock::now();
   if (!item.graph.matches().empty()) {
     told.outcome = RIFFLE_TRUE;
     ++report_.positives;
@@ -160,7 +176,8 @@ void OverloadSchedule::decided(ItemState& item) {
 }
 
 void OverloadSchedule::finish() {
-  if (window_is_open_) end_answering(choose() == RIFFLE_NONE);  // The run was stopped within it.
+  // If one is open, the run was stopped within it.
+  if (window_is_open_) end_answering(engine_.flying() == 0 && choose() == RIFFLE_NONE);
   if (started_) call_shedder(hooks_.finish);
 }
 
@@ -175,6 +192,8 @@ void OverloadSchedule::open_window() {
   backlog_ = cutter_.take();
   answered_.assign(backlog_.items.size(), 0);
   planned_ = false;
+  begun_ = 0;
+  is_choosing_ = true;
   window_.first_item = backlog_.start;
   window_.item_count = static_cast<std::int32_t>(backlog_.items.size());
   window_.answered = answered_.data();
@@ -193,10 +212,11 @@ void OverloadSchedule::open_window() {
 }
 
 int OverloadSchedule::choose() {
-  if (report_.answered == window_.item_count || !may_start_item()) return RIFFLE_NONE;
-  if (shedder_ == nullptr || backlog_.warmup) return static_cast<int>(report_.answered);
+  if (begun_ == window_.item_count || !is_choosing_ || !may_start_item()) return RIFFLE_NONE;
+  if (shedder_ == nullptr || backlog_.warmup) return begun_;
   const int position = call_shedder(hooks_.next);
-  if (position == RIFFLE_NONE) return RIFFLE_NONE;
+  is_choosing_ = position != RIFFLE_NONE;
+  if (!is_choosing_) return RIFFLE_NONE;
   if (position < 0 || position >= window_.item_count) {
     shedder_->fail(fmt::format("in window {} it chose position {}, but the positions are 0 to {}",
                                window_.index, position, window_.item_count - 1));
@@ -220,6 +240,7 @@ void OverloadSchedule::close_window(bool complete) {
   report_.complete = complete;
   report_.wall_clock = on_wall_clock();
   report_.used = time_used();
+  if (report_.answered > 0) last_paced_ = report_;
   if (report_.used > report_.deadline * (1 + kRounding))
     report_.overrun = report_.used - report_.deadline;
   if (shedder_ != nullptr && !planned_ && !report_.warmup)

@@ -31,7 +31,8 @@ class OverloadSchedule final : public Schedule {
 
   bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) override;
   void end_window(bool warmup) override { cutter_.mark(warmup); }
-  std::optional<riffle_item> next(bool last) override;
+  std::optional<Arrival> next(bool last) override;
+  bool takes_offers() const override { return !window_is_open_; }
   void decided(ItemState& item) override;
   void finish() override;
   void abandon() override;
@@ -39,8 +40,6 @@ class OverloadSchedule final : public Schedule {
   const OverloadTotals& totals() const { return totals_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void offer_window_service();
   riffle_value read(int position, int field) const;
   void log_plan(double items, double time);
@@ -56,6 +55,8 @@ class OverloadSchedule final : public Schedule {
   bool on_wall_clock() const { return (window_.flags & RIFFLE_WINDOW_WALL_CLOCK) != 0; }
   double time_used() const;
   bool may_start_item() const;
+  bool has_time_for_another() const;
+  Arrival begin_item(int position);
 
   const OverloadSettings& settings_;
   Books& books_;
@@ -75,8 +76,11 @@ class OverloadSchedule final : public Schedule {
   WindowAnswers answers_;
   DeadlineWindow report_;
   bool planned_ = false;
+  int begun_ = 0;  ///< items of this window
+  bool is_choosing_ = false;
   Clock::time_point began_;
-  Clock::time_point item_began_;
+  Clock::time_point last_event_;  ///< an answer, or the start of an item with none in flight
+  DeadlineWindow last_paced_;     ///< the last window that had an answer
   OverloadTotals totals_;
 };
 

@@ -3,13 +3,14 @@
 
 #include <riffle/abi.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "support/errors.hpp"
+#include "experiment/call_settings.hpp"
 
 namespace riffle::host {
 
@@ -39,6 +40,7 @@ struct Chargeable {
   Location where;
   std::optional<double> stated_cost;
   int cost_column = RIFFLE_NONE;
+  std::optional<CallSettings> calls{};
 
   bool cost_is_given() const { return stated_cost || cost_column != RIFFLE_NONE; }
 };
@@ -65,6 +67,13 @@ struct Problem {
 
   int filter_count() const { return static_cast<int>(filters.size()); }
   int query_count() const { return static_cast<int>(queries.size()); }
+  const Chargeable& chargeable(bool is_feature, int index) const {
+    return is_feature ? features[index] : filters[index];
+  }
+  bool has_calls() const {
+    const auto has = [](const Chargeable& spec) { return spec.calls.has_value(); };
+    return std::ranges::any_of(filters, has) || std::ranges::any_of(features, has);
+  }
 
   Lists filters_of;  ///< with the guards, each before what it guards, and no filter twice
   Lists queries_of;

@@ -126,7 +126,7 @@ void Strategist::require_updater() const {
 
 ItemState& Strategist::require_item() const {
   if (books_.current == nullptr) plugin.fail("an oracle can ask only during an item");
-  return *books_.current;
+  return books_.shown();
 }
 
 void Strategist::check_estimate(const char* what, int filter, double value, double max) const {

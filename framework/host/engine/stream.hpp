@@ -24,6 +24,7 @@ class HeldBatch : boost::noncopyable {
   }
 
   std::int64_t rows() const { return raw.array.length; }
+  std::int64_t first() const { return first_; }
   riffle_item item(std::int64_t row) const {
     return {sizeof(riffle_item), first_ + row, row, &raw, &schema_};
   }

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "engine/watchman.hpp"
+
 namespace riffle::host {
 namespace {
 
@@ -12,6 +14,9 @@ class Feed {
       : stream_(stream), channel_(channel), wanted_(limit) {}
 
   bool exhausted() const { return wanted_ == 0 || stream_.ended() || bad_input_; }
+
+  /// The workload had no rows when it was last asked. This says so once.
+  bool was_quiet() { return std::exchange(quiet_, false); }
 
   void advance(Schedule& schedule) {
     if (!batch_ || row_ == batch_->rows()) return read(schedule);
@@ -37,7 +42,8 @@ class Feed {
       return;
     }
     const std::int32_t status = stream_.status();
-    if (status == RIFFLE_NOT_YET) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    quiet_ = status == RIFFLE_NOT_YET;
+    if (quiet_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     if (status == RIFFLE_END_OF_WINDOW || status == RIFFLE_END_OF_WARMUP)
       schedule.end_window(status == RIFFLE_END_OF_WARMUP);
   }
@@ -47,35 +53,65 @@ class Feed {
   std::int64_t wanted_;
   std::shared_ptr<HeldBatch> batch_;
   std::int64_t row_ = 0;
+  bool quiet_ = false;
   std::exception_ptr bad_input_;
 };
+
+void walk(Feed& feed, Engine& engine, Schedule& schedule) {
+  // The workload may itself wait for rows, so a quiet one is not asked again at every step.
+  constexpr std::chrono::milliseconds kRest{100};
+  Channel& channel = engine.books().channel;
+  Clock::time_point quiet_until;
+  for (;;) {
+    if (ItemState* item = engine.next_decided()) {
+      schedule.decided(*item);
+      channel.pause_if_due();
+      continue;
+    }
+    channel.throw_if_stopped();
+    if (engine.has_room()) {
+      if (std::optional<Arrival> arrival = schedule.next(feed.exhausted())) {
+        schedule.admitted(engine.admit(std::move(*arrival)));
+        continue;
+      }
+      if (feed.was_quiet()) quiet_until = Clock::now() + kRest;
+      const bool idle = engine.flying() == 0;
+      if (idle && feed.exhausted()) return;
+      if (idle || (!feed.exhausted() && schedule.takes_offers() && Clock::now() >= quiet_until)) {
+        feed.advance(schedule);
+        continue;
+      }
+    }
+    if (!engine.books().evaluator.dispatcher().press()) throw Halt{Ending::OverBudget};
+    channel.pause_if_due();
+  }
+}
 
 }  // namespace
 
 Ending walk_stream(Stream& stream, Engine& engine, Schedule& schedule,
                    std::optional<std::int64_t> limit, const std::atomic<bool>& stop) {
   Channel& channel = engine.books().channel;
+  const Watchman watchman(channel, stop);
   Feed feed(stream, channel, limit.value_or(INT64_MAX));
+  Ending ending = Ending::Complete;
   try {
-    while (!stop) {
-      if (const std::optional<riffle_item> item = schedule.next(feed.exhausted())) {
-        schedule.decided(engine.decide(*item));
-        channel.pause_if_due();
-      } else if (feed.exhausted()) {
-        break;
-      } else {
-        feed.advance(schedule);
-      }
+    try {
+      walk(feed, engine, schedule);
+    } catch (const Halt& halt) {
+      ending = halt.ending;
     }
+    engine.ground();
     feed.throw_any_bad_input();
     stream.require_same_inputs(true);
     schedule.finish();
   } catch (...) {
+    engine.ground();
     schedule.abandon();
     throw;
   }
   // Ctrl-C also ends the program that feeds a pipe, and that is no true end of the stream.
-  return stop ? Ending::Interrupted : Ending::Complete;
+  return stop ? Ending::Interrupted : ending;
 }
 
 }  // namespace riffle::host

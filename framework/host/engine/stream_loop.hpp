@@ -17,13 +17,18 @@ class Schedule : boost::noncopyable {
 
   /// An item arrives, while next() has none. If it is refused, it is offered again after next().
   virtual bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) {
-    arrived_ = batch->item(row);
+    arrived_ = {batch->item(row), batch};
     return true;
   }
   /// The workload ended a window after the items so far.
   virtual void end_window(bool /*warmup*/) {}
-  /// The item to decide now, if there is one. With `last`, no more will arrive.
-  virtual std::optional<riffle_item> next(bool /*last*/) { return std::exchange(arrived_, {}); }
+  /// The item to begin now, if there is one. With `last`, no more will arrive.
+  virtual std::optional<Arrival> next(bool /*last*/) { return std::exchange(arrived_, {}); }
+  /// Whether to offer items when next() has none. If not, it waits for those in flight.
+  virtual bool takes_offers() const { return true; }
+  /// Before any work on the item that next() gave.
+  virtual void admitted(ItemState& /*item*/) {}
+  /// In the order of next().
   virtual void decided(ItemState& item) { engine_.record(item.record()); }
   /// One of these two ends the loop: the second when an exception does.
   virtual void finish() {}
@@ -33,12 +38,10 @@ class Schedule : boost::noncopyable {
   Engine& engine_;
 
  private:
-  std::optional<riffle_item> arrived_;
+  std::optional<Arrival> arrived_;
 };
 
-enum class Ending { Complete, Interrupted };
-
-/// Until the stream ends, `limit` items have arrived or `stop` is set.
+/// Until the stream ends, `limit` items have arrived, the budget is spent or `stop` is set.
 Ending walk_stream(Stream& stream, Engine& engine, Schedule& schedule,
                    std::optional<std::int64_t> limit, const std::atomic<bool>& stop);
 

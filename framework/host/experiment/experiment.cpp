@@ -1,8 +1,10 @@
 #include "experiment/experiment.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include "experiment/strategies.hpp"
+#include "plugin/paths.hpp"
 #include "support/limits.hpp"
 
 namespace riffle::host {
@@ -39,6 +41,19 @@ void read_settings(const Node& file, Experiment& experiment) {
   experiment.calibrate = integer("calibrate", experiment.calibrate, 0, kAny);
   if (file.find("limit") != nullptr) experiment.limit = integer("limit", 0, 0, kAny);
   experiment.compression = static_cast<int>(integer("compression", experiment.compression, 0, 9));
+
+  if (file.find("in_flight") != nullptr)
+    experiment.in_flight = static_cast<int>(integer("in_flight", 1, 1, limits::kInFlight));
+  if (const Node* budget = file.find("budget")) {
+    experiment.budget = budget->as_real(0, INFINITY);
+    experiment.config.set("budget", Node::of_real(*experiment.budget));
+  }
+  if (const Node* given = file.find("remember")) {
+    if (given->as_text().empty()) given->refuse(R"(a file, such as "paid.db")");
+    Node path = *given;
+    path.text = absolute_path(given->text, given->where);
+    experiment.remember = experiment.config.set("remember", std::move(path));
+  }
 
   if (const Node* log = file.find("log")) {
     if (log->text != "full" && log->text != "windows") log->refuse(R"("full" or "windows")");
@@ -122,7 +137,8 @@ Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
                               Registry& registry) {
   apply_overrides(file, overrides, registry);
   file.allow_only({"seed", "window", "calibrate", "limit", "log", "compression", "visible",
-                   "strategy", "workload", "features", "filters", "queries", "overload", "matrix"},
+                   "strategy", "workload", "features", "filters", "queries", "overload", "matrix",
+                   "in_flight", "budget", "remember"},
                   "an experiment");
   Experiment experiment;
   experiment.where = file.where;

@@ -18,6 +18,9 @@ struct Experiment {
   std::int64_t window = 200;
   std::int64_t calibrate = 0;
   std::optional<std::int64_t> limit;  ///< stop after this many items
+  int in_flight = 1;
+  std::optional<double> budget;
+  std::optional<Node> remember;  ///< an absolute path
   bool full_log = true;
   int compression = 0;
   std::vector<Node> visible;

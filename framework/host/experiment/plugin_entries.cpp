@@ -12,8 +12,16 @@ std::string read_label(const Node& id) {
   return id.text;
 }
 
+std::optional<CallSettings> take_calls(Node& entry) {
+  const Node* given = entry.find("calls");
+  if (given == nullptr) return std::nullopt;
+  CallSettings calls = read_calls(*given);
+  entry.erase("calls");
+  return calls;
+}
+
 /// The first key that names a filter plugin has the main argument; the other keys are parameters.
-PluginUse read_filter_plugin(Node rest, Registry& registry) {
+PluginUse read_filter_plugin(Node rest, Registry& registry, std::optional<CallSettings>& calls) {
   PluginUse use;
   use.label = rest.key;
   for (Node& key : rest.children) {
@@ -31,11 +39,15 @@ PluginUse read_filter_plugin(Node rest, Registry& registry) {
       }
       key.key = main;
     }
+    if (std::ranges::count(use.plugin->params, std::string_view("calls"), &riffle_param::name) == 0)
+      calls = take_calls(rest);
+    if (!calls && use.plugin->declares(RIFFLE_REMOTE)) calls.emplace();
     use.arguments = resolve_arguments(*use.plugin, rest);
     return use;
   }
   std::vector<std::string> known = registry.names(RIFFLE_FILTER);
-  known.insert(known.end(), {"cost", "selectivity", "after"});
+  known.insert(known.end(), {"cost", "selectivity", "after", "calls"});
+  rest.erase("calls");
   const Node& first = rest.children.front();
   throw InputError(first.where, fmt::format("filter \"{}\": there is no filter plugin \"{}\"; {}",
                                             rest.key, first.key, suggest(first.key, known)));
@@ -100,7 +112,10 @@ FilterEntry read_filter_entry(const Node& entry, Registry& registry) {
     filter.selectivity = selectivity->as_real(0, 1);
   if (const Node* after = entry.find("after")) filter.guards = after->as_texts();
   for (const char* own : {"cost", "selectivity", "after"}) rest.erase(own);
-  if (!rest.children.empty()) filter.use = read_filter_plugin(std::move(rest), registry);
+  if (rest.children.size() == 1 && !registry.find(RIFFLE_FILTER, rest.children[0].key))
+    filter.calls = take_calls(rest);
+  if (!rest.children.empty())
+    filter.use = read_filter_plugin(std::move(rest), registry, filter.calls);
   return filter;
 }
 
@@ -118,6 +133,7 @@ Node to_config(const FilterEntry& filter) {
   if (filter.selectivity) entry.set("selectivity", Node::of_real(*filter.selectivity));
   if (!filter.guards.empty())
     entry.set("after", Node::of(Node::Kind::List)).children = filter.guards;
+  if (filter.calls) entry.set("calls", filter.calls->as_written);
   return entry;
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "experiment/call_settings.hpp"
 #include "plugin/parameters.hpp"
 #include "plugin/registry.hpp"
 
@@ -17,6 +18,7 @@ struct FilterEntry {
   std::optional<Node> cost_column;
   std::optional<double> selectivity;
   std::vector<Node> guards;
+  std::optional<CallSettings> calls;
 };
 
 /// `{ plugin = "name", id = "label", shadow = true, parameter = ... }`

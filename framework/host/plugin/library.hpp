@@ -37,7 +37,8 @@ struct LoadedPlugin {
 
   std::string_view name() const { return descriptor.name; }
   const char* role_name() const { return kRoleNames.at(descriptor.role); }
-  bool is_oracle() const { return (descriptor.flags & RIFFLE_ORACLE) != 0; }
+  bool declares(std::uint32_t flag) const { return (descriptor.flags & flag) != 0; }
+  bool is_oracle() const { return declares(RIFFLE_ORACLE); }
   /// `monitor "NAME"`
   std::string title() const;
   /// Of its file and of `also_made_of`; empty for a plugin that is linked into the program.

@@ -62,6 +62,11 @@ std::string resolve_path(const std::string& path, const Location& where) {
   return tidy(parts.base / parts.rest);
 }
 
+std::string absolute_path(const std::string& path, const Location& where) {
+  const Split parts = split(path, where);
+  return fs::weakly_canonical(parts.base / parts.rest).string();
+}
+
 std::vector<std::string> expand_pattern(const std::string& pattern, const Location& where) {
   if (pattern.find_first_of("*?[") == std::string::npos) return {resolve_path(pattern, where)};
   const Split parts = split(pattern, where);

@@ -12,7 +12,10 @@ namespace riffle::host {
 /// "-" (standard input) and "" stay as they are.
 std::string resolve_path(const std::string& path, const Location& where);
 
-/// The same with wildcards: at least one file, sorted by bytes.
+/// The same for a file that need not exist yet.
+std::string absolute_path(const std::string& path, const Location& where);
+
+/// resolve_path with wildcards: at least one file, sorted by bytes.
 std::vector<std::string> expand_pattern(const std::string& pattern, const Location& where);
 
 }  // namespace riffle::host

@@ -17,6 +17,7 @@ LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run)
       decisions_(decision_table(file_)) {
   write_run_header(file_, run);
   if (run.experiment().full_log) items_.emplace(file_, run.stream().selects_queries());
+  if (run.problem().has_calls()) calls_.emplace(call_table(file_));
   if (run.experiment().overload) deadlines_.emplace(deadline_table(file_));
   commit();
 }
@@ -51,6 +52,7 @@ void LogWriter::on_row(int table, std::int64_t item, std::span<const double> val
 void LogWriter::on_measured_cost() {
   windows_.mark_costs_measured();
   if (items_) items_->mark_costs_measured();
+  if (calls_) calls_->mark_costs_measured();
   if (deadlines_) deadlines_->mark_costs_measured();
 }
 

@@ -18,6 +18,7 @@ class LogWriter : public Sink {
   void on_deadline(const DeadlineWindow& window, std::span<const ItemRecord> made) override;
   void on_window(const Window& window) override;
   void on_decision(const Decision& decision) override { decisions_.add(decision); }
+  void on_call(const CallRecord& call) override { calls_->add(call); }
   void on_table(const PluginTable& table) override;
   void on_row(int table, std::int64_t item, std::span<const double> values) override;
   void on_measured_cost() override;
@@ -35,6 +36,7 @@ class LogWriter : public Sink {
   RowTable<Window> windows_;
   RowTable<Decision> decisions_;
   std::optional<ItemTables> items_;
+  std::optional<RowTable<CallRecord>> calls_;
   std::optional<RowTable<DeadlineWindow>> deadlines_;
   std::vector<std::optional<DeclaredTable>> declared_;
   std::int64_t items_logged_ = 0;

@@ -1,6 +1,5 @@
 #include "run/prepared_run.hpp"
 
-#include <numeric>
 #include <ranges>
 #include <set>
 #include <unordered_map>
@@ -54,7 +53,26 @@ Spec& place(const FilterEntry& entry, std::vector<Spec>& specs, NameIndex& names
   spec.where = entry.where;
   if (entry.cost || entry.cost_column) spec.stated_cost = entry.cost;
   if (entry.cost_column) spec.cost_column = require_column(columns, *entry.cost_column);
+  spec.calls = entry.calls;
   return spec;
+}
+
+void check_flight(const Experiment& experiment, const Problem& problem, const WarningHandler& warn) {
+  const auto each = std::ssize(problem.filters) + std::ssize(problem.features) + problem.query_count();
+  if (experiment.in_flight > 1 && experiment.in_flight * each > limits::kFlightState) {
+    throw InputError(experiment.where,
+                     fmt::format("with {} filters, features and queries, in_flight may be at most {}",
+                                 each, std::max<std::int64_t>(limits::kFlightState / each, 1)));
+  }
+  if (experiment.in_flight > 1) return;
+  for (const auto* entries : {&experiment.features, &experiment.filters}) {
+    for (const FilterEntry& entry : *entries) {
+      if (!entry.calls || (entry.calls->batch <= 1 && entry.calls->concurrent == 1)) continue;
+      return warn(fmt::format(
+          "with in_flight = 1, \"{}\" gets one item at a time; set in_flight = 256, for example",
+          entry.name));
+    }
+  }
 }
 
 }  // namespace
@@ -71,11 +89,12 @@ PreparedRun::PreparedRun(Experiment experiment, WarningHandler warn)
 
 void PreparedRun::prepare() {
   stream_.emplace(add_plugin(experiment_.workload), problem_, experiment_.queries.has_value());
-  evaluator_.emplace(problem_, *stream_, channel_);
+  evaluator_.emplace(experiment_, problem_, *stream_, channel_);
   add_features();
   add_filters();
   add_queries();
   problem_.link();
+  check_flight(experiment_, problem_, channel_.warn);
 
   std::vector<int> visible;
   for (const Node& name : experiment_.visible)
@@ -84,8 +103,7 @@ void PreparedRun::prepare() {
     const int text = require_column(stream_->columns(), *experiment_.overload->text);
     if (std::ranges::count(visible, text) == 0) visible.push_back(text);
   }
-  books_.emplace(problem_, *stream_, *evaluator_, channel_, experiment_.window,
-                 experiment_.calibrate);
+  books_.emplace(problem_, *stream_, *evaluator_, channel_, experiment_);
   engine_.emplace(*books_);
   engine_->add_strategist(add_plugin(experiment_.orderer), visible);
   for (const PluginUse& monitor : experiment_.monitors)
@@ -101,15 +119,6 @@ Instance& PreparedRun::add_plugin(const PluginUse& use) {
   return plugins_.emplace_back(use, static_cast<int>(plugins_.size()), experiment_.seed, channel_);
 }
 
-std::vector<std::int32_t> PreparedRun::open_filter(Instance& plugin,
-                                                   std::span<const Chargeable> features) {
-  std::vector<int> every_column(stream_->columns().count());
-  std::iota(every_column.begin(), every_column.end(), 0);
-  return filter_fields_
-      .emplace_back(plugin, stream_->columns(), std::move(every_column), evaluator_->subject())
-      .open_filter(features);
-}
-
 void PreparedRun::add_features() {
   NameIndex names("feature", problem_.features);
   for (const FilterEntry& entry : experiment_.features) {
@@ -119,9 +128,7 @@ void PreparedRun::add_features() {
       throw InputError(entry.where,
                        fmt::format("feature \"{}\" has a column's name; use another", entry.name));
     }
-    Instance& plugin = add_plugin(*entry.use);
-    evaluator_->add_feature(plugin);
-    open_filter(plugin, {});
+    evaluator_->add_feature(add_plugin(*entry.use));
   }
 }
 
@@ -133,10 +140,7 @@ void PreparedRun::add_filters() {
       filter.selectivity = *entry.selectivity;
       filter.selectivity_source = RIFFLE_FROM_EXPERIMENT;
     }
-    if (!entry.use) continue;
-    Instance& plugin = add_plugin(*entry.use);
-    evaluator_->add_filter(plugin);
-    filter.features = open_filter(plugin, problem_.features);
+    if (entry.use) filter.features = evaluator_->add_filter(add_plugin(*entry.use));
   }
   for (const FilterEntry& entry : experiment_.filters) {
     const std::string context = fmt::format("\"after\" of filter \"{}\"", entry.name);
@@ -175,6 +179,7 @@ void PreparedRun::add_queries() {
 }
 
 void PreparedRun::destroy_plugins() {
+  if (evaluator_) evaluator_->dispatcher().dismiss();
   for (Instance& plugin : plugins_ | std::views::reverse) plugin.destroy();
 }
 

@@ -32,13 +32,13 @@ class PreparedRun : boost::noncopyable {
   /// Sorted, each once.
   std::vector<std::filesystem::path> input_files() const;
   bool has_oracle() const;
-  bool costs_are_seconds() const { return evaluator_->costs_are_seconds(); }
+  bool costs_are_seconds() const { return evaluator_->till().costs_are_seconds(); }
+  const Evaluator& evaluator() const { return *evaluator_; }
   std::optional<std::int64_t> expected_items() const;
 
  private:
   void prepare();
   Instance& add_plugin(const PluginUse& use);
-  std::vector<std::int32_t> open_filter(Instance& plugin, std::span<const Chargeable> features);
   void add_features();
   void add_filters();
   void add_queries();
@@ -50,7 +50,6 @@ class PreparedRun : boost::noncopyable {
   std::deque<Instance> plugins_;
   std::optional<Stream> stream_;
   std::optional<Evaluator> evaluator_;
-  std::deque<FieldAccess> filter_fields_;
   std::optional<Books> books_;
   std::optional<Engine> engine_;
   std::optional<OverloadSchedule> overload_;

@@ -140,6 +140,23 @@ RowTable<Decision> decision_table(TableFile& file) {
   return table;
 }
 
+RowTable<CallRecord> call_table(TableFile& file) {
+  RowTable<CallRecord> table(file.add_table(
+      "/calls", "Each call of a filter or feature that has `calls`, as it ended", kSmallChunk));
+  using C = CallRecord;
+  table.column<int64_t>(&C::item, {"item", "Its first item"});
+  table.column<int32_t>(&C::filter, {"filter", "A row of /filters, or -1"});
+  table.column<int32_t>(&C::feature, {"feature", "A row of /features, or -1"});
+  table.column<int32_t>(&C::items, {"items", "The items in it, remembered ones included"});
+  table.column<int32_t>(&C::attempts, {"attempts", "Uses of the plugin, with retries and splits"});
+  table.column<int32_t>(&C::remembered, {"remembered", "Its items whose result was remembered"});
+  table.column<int32_t>(&C::errors, {"errors", "Its items that were left without a result"});
+  table.column<uint8_t>(&C::finished, {"finished", "0 if the run ended within it"});
+  table.costs(&C::cost, {"cost", "What its items share", kCostUnit});
+  table.column<double>(&C::seconds, {"seconds", "Wall time in its attempts", "s"}).mark_measured();
+  return table;
+}
+
 RowTable<DeadlineWindow> deadline_table(TableFile& file) {
   RowTable<DeadlineWindow> table(file.add_table("/deadlines", "Each window under [overload]", 256));
   using W = DeadlineWindow;

@@ -49,6 +49,7 @@ class ItemTables {
 
 RowTable<Window> window_table(TableFile& file, std::size_t filters);
 RowTable<Decision> decision_table(TableFile& file);
+RowTable<CallRecord> call_table(TableFile& file);
 RowTable<DeadlineWindow> deadline_table(TableFile& file);
 
 /// Under /metrics or /truth.

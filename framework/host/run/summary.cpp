@@ -99,6 +99,13 @@ EveryFilterCost every_filter_cost(const PreparedRun& run) {
     every.cost += fixed_cost.value_or(mean_paid) * runs;
     every.exact = every.exact && fixed_cost;
   };
+  // At best every batch is full. What was paid has its share of the overhead already.
+  const auto with_overhead = [&](const Chargeable& spec) {
+    if (!spec.stated_cost || !spec.calls || spec.calls->overhead == 0) return spec.stated_cost;
+    const int batch = std::min(spec.calls->most_items(), run.experiment().in_flight);
+    every.exact = every.exact && batch == 1;
+    return std::optional(*spec.stated_cost + spec.calls->overhead / batch);
+  };
 
   // The share of items on which a filter's guards all pass, taking them as independent.
   std::vector<double> unblocked(problem.filters.size(), -1);
@@ -121,13 +128,13 @@ EveryFilterCost every_filter_cost(const PreparedRun& run) {
                         share_unblocked(share_unblocked, filter);
     // Where its feature failed, it cost nothing.
     const bool spared = !problem.features_of[filter].empty() && ledger.counts(filter).errors > 0;
-    charge(spared ? std::nullopt : problem.filters[filter].stated_cost,
+    charge(spared ? std::nullopt : with_overhead(problem.filters[filter]),
            books.estimates.own_cost.mean_paid(filter), runs);
     for (const int feature : problem.features_of[filter])
       feature_runs[feature] = std::max(feature_runs[feature], runs);
   }
   for (int feature = 0; feature < std::ssize(feature_runs); ++feature) {
-    charge(problem.features[feature].stated_cost, books.estimates.feature_cost.mean_paid(feature),
+    charge(with_overhead(problem.features[feature]), books.estimates.feature_cost.mean_paid(feature),
            feature_runs[feature]);
   }
   return every;
@@ -145,6 +152,35 @@ bool is_dead(std::int64_t errors, std::int64_t calls, std::int64_t items) {
   return errors > 0 && errors == calls && calls >= std::min(kFewestCalls, items);
 }
 
+std::string call_lines(const PreparedRun& run) {
+  const CallTotals& total = run.evaluator().dispatcher().totals();
+  const std::optional<double>& budget = run.experiment().budget;
+  std::string text;
+  if (total.items > 0) {
+    std::string counts = fmt::format("{} for {} evaluations", total.attempts, total.items - total.remembered);
+    if (total.remembered > 0) counts += fmt::format("; {} more were remembered", total.remembered);
+    text += line("calls", counts);
+  }
+  if (total.items > 0 || budget) {
+    text += line("spent", figure(run.evaluator().till().spent()) +
+                              (run.costs_are_seconds() ? " s" : "") +
+                              (budget ? " of a budget of " + figure(*budget) : ""));
+  }
+  return text;
+}
+
+std::string progress_note(const PreparedRun& run) {
+  const CallTotals& total = run.evaluator().dispatcher().totals();
+  if (total.attempts == 0 && !run.experiment().budget) return "";
+  return fmt::format("{} calls, {} errors, {}{} spent", total.attempts, total.errors,
+                     figure(run.evaluator().till().spent()), run.costs_are_seconds() ? " s" : "");
+}
+
+std::string why_it_ended(Ending ending, const PreparedRun& run) {
+  if (ending != Ending::OverBudget) return "interrupted";
+  return fmt::format("stopped by its budget of {}", *run.experiment().budget);
+}
+
 std::string summarise(const PreparedRun& run) {
   const Ledger& ledger = run.engine().ledger();
   std::string text =
@@ -152,6 +188,7 @@ std::string summarise(const PreparedRun& run) {
                   run.has_oracle() ? " (oracle)" : "", ledger.items(), run.problem().filter_count(),
                   run.problem().query_count());
   if (ledger.items() > 0) text += cost_lines(run);
+  text += call_lines(run);
   if (const auto& overload = run.overload()) text += overload_lines(overload->totals());
   text += line("matches", std::to_string(ledger.total().matches)) + error_lines(run) +
           signal_line(run.engine());

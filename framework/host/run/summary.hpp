@@ -24,4 +24,11 @@ bool is_dead(std::int64_t errors, std::int64_t calls, std::int64_t items);
 /// Several lines, without the place of the log.
 std::string summarise(const PreparedRun& run);
 
+/// The summary's lines about calls and spending; empty for a run without them.
+std::string call_lines(const PreparedRun& run);
+/// The same in brief, with the errors, for a progress bar.
+std::string progress_note(const PreparedRun& run);
+/// For a run that was not complete.
+std::string why_it_ended(Ending ending, const PreparedRun& run);
+
 }  // namespace riffle::host

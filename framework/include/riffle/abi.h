@@ -5,7 +5,8 @@
  *   change.
  * - No exception crosses. A plugin reports a fault through riffle_host.fail and returns.
  * - Each side frees what it allocates. An argument is valid during the call, unless noted.
- * - Text is UTF-8, and indices start at 0. The host calls a plugin from one thread. */
+ * - Text is UTF-8, and indices start at 0. The host calls a plugin from one thread, unless a filter's
+ *   `calls` have `concurrent` or `timeout`: it then has an instance and a thread for each open call. */
 #ifndef RIFFLE_ABI_H
 #define RIFFLE_ABI_H
 
@@ -143,7 +144,9 @@ typedef struct riffle_result {
   int32_t outcome;  /* false, true or error; for a feature, true or error */
   int32_t has_cost; /* without one, and with none stated, the host measures the time */
   double cost;
-  riffle_value value;  /* a feature's value; the host copies it */
+  /* A feature's value; the host copies it. With an error, a real here is the seconds to wait before
+   * another attempt, and is infinite if none can succeed. */
+  riffle_value value;
   const char* message; /* why the outcome is an error, or NULL; the host copies it */
   const char* exact;   /* the exact form of a feature's value; the host copies it */
   int64_t exact_length;
@@ -181,7 +184,22 @@ typedef struct riffle_fields_service {
   const char* const* feature_names;
   /* Returns the length of the field's exact form. It is valid until the field is read again. */
   int64_t (*read_exact)(void* context, int32_t field, const char** exact);
+  /* During a call on a batch: makes the item at this position the current one. */
+  void (*turn_to)(void* context, int32_t position);
 } riffle_fields_service;
+
+/* How a filter or feature is called. */
+#define RIFFLE_CALLS_SERVICE "riffle.calls"
+typedef struct riffle_calls_service {
+  uint32_t size;
+  void* context;
+  int32_t batch;    /* the most items in a call, or 0 if the experiment asks for no batches */
+  int32_t threaded; /* calls are made on a thread of their own */
+  double timeout;   /* seconds after which the host gives a call up, or infinite */
+  /* In open: all that decides its results, apart from the fields. Otherwise `remember` takes the
+   * plugin's file, its arguments and its inputs for that. */
+  void (*define)(void* context, const char* bytes, int64_t length);
+} riffle_calls_service;
 
 typedef struct riffle_filter_functions {
   uint32_t size;
@@ -191,6 +209,12 @@ typedef struct riffle_filter_functions {
   void (*compute)(void* self, const riffle_item* item, riffle_result* result);
   /* Optional; slow set-up, just before the first item and outside any measured cost. */
   void (*start)(void* self);
+  /* Optional; used in place of the two above if the experiment asks for batches. If every result is
+   * an error, the batch is split and tried again. */
+  void (*evaluate_batch)(void* self, int32_t count, const riffle_item* const* items,
+                         riffle_result* const* results);
+  void (*compute_batch)(void* self, int32_t count, const riffle_item* const* items,
+                        riffle_result* const* results);
 } riffle_filter_functions;
 
 typedef struct riffle_filter_spec {
@@ -299,7 +323,7 @@ typedef struct riffle_state {
   int32_t costs_are_measured; /* some cost so far was a time on the clock */
   /* The current item and its residual graph */
   int64_t item;
-  int64_t items_seen;             /* before this one, calibration aside */
+  int64_t items_seen;             /* those that have ended, calibration aside */
   const uint8_t* outcome;         /* of each filter */
   const uint8_t* answer;          /* of each query */
   const uint8_t* feature_paid;    /* of each feature */
@@ -313,6 +337,8 @@ typedef struct riffle_state {
   int32_t signal_count;
   const riffle_signal* signals; /* raised during this item, shadows' aside */
   double item_cost;
+  int32_t in_flight; /* the most items at work at once */
+  int32_t slot;      /* below in_flight; the current item's alone, from item_begins to item_ends */
 } riffle_state;
 
 #define RIFFLE_STRATEGY_SERVICE "riffle.strategy"
@@ -353,6 +379,8 @@ typedef struct riffle_strategy_functions {
   int32_t (*probe)(void* self); /* asked until it returns RIFFLE_NONE */
   void (*item_ends)(void* self);
   void (*finish)(void* self); /* after the last item, if start was called */
+  /* With RIFFLE_INTERLEAVES: the hooks that follow are for an item that had been set aside. */
+  void (*item_resumes)(void* self);
 } riffle_strategy_functions;
 
 /* ---- Shedders -------------------------------------------------------------------------------- */
@@ -372,7 +400,7 @@ typedef struct riffle_window {
   int32_t item_count;
   int32_t text_field;      /* overload.text in the fields service, or RIFFLE_NONE */
   double deadline;         /* infinite in a warm-up */
-  const uint8_t* answered; /* of each position */
+  const uint8_t* answered; /* of each position; also set while it is in flight */
 } riffle_window;
 
 typedef struct riffle_answer {
@@ -443,7 +471,13 @@ typedef struct riffle_param {
   int32_t choice_count;
 } riffle_param;
 
-enum { RIFFLE_ORACLE = 1 };
+enum {
+  RIFFLE_ORACLE = 1,
+  RIFFLE_INTERLEAVES = 2, /* it takes the hooks of the items in flight as they come */
+  RIFFLE_PICKS = 4,       /* an updater whose pick is known to name filters */
+  RIFFLE_CHEAP = 8,       /* a filter that is quicker to run than to remember */
+  RIFFLE_REMOTE = 16      /* a filter that has `calls` even if its entry gives none */
+};
 
 typedef struct riffle_descriptor {
   uint32_t size;

@@ -25,9 +25,17 @@ struct FilterOptions {
   std::vector<std::string> after{};  ///< guards: it runs only once these filters were true
 };
 
+/// How a filter is called, if it is slow or takes batches.
+struct Calls {
+  /// The keys of an experiment's `calls`, as in "concurrent = 32, timeout = '30s'".
+  std::string settings{};
+  /// `remember` knows a filter by its name and this. Change it when the filter's results change.
+  std::string version{};
+};
+
 struct RunOptions {
-  /// Keys of an experiment file, as TOML: strategy, seed, window, calibrate, limit, log and
-  /// compression.
+  /// Keys of an experiment file, as TOML: strategy, seed, window, calibrate, limit, log,
+  /// compression, in_flight, budget and remember.
   std::string settings{};
   std::string log_file{};                          ///< a new HDF5 log; none if empty
   std::vector<std::string> plugin_path{};          ///< folders of plugins, beside the shipped ones
@@ -49,6 +57,20 @@ struct RunTotals {
 
 namespace detail {
 
+/// What an application adds for many items in flight.
+struct Flight {
+  struct Called {
+    std::size_t filter;
+    std::function<std::vector<Result>(std::span<const void* const>)> test;
+    std::string settings;
+    std::string version;
+  };
+
+  std::vector<Called> called;
+  std::function<std::string(const void*)> key;
+  std::function<bool()> item_is_ready;
+};
+
 /// Queries with the type of their items erased.
 struct Application {
   struct Filter {
@@ -64,6 +86,10 @@ struct Application {
   /// `next` gives null at the end, and its item stays valid until it is called again.
   RIFFLE_EXPORT RunTotals run(const std::function<const void*()>& next,
                               const std::function<void(const ItemAnswer&)>& on_answer,
+                              const RunOptions& options) const;
+  RIFFLE_EXPORT RunTotals run(const Flight& flight,
+                              const std::function<std::shared_ptr<const void>()>& next,
+                              const std::function<void(const void*, const ItemAnswer&)>& on_answer,
                               const RunOptions& options) const;
 
   std::vector<Filter> filters;
@@ -86,6 +112,43 @@ class Queries {
          std::move(options)});
   }
 
+  /// A filter with `calls`. What `test` throws is that item's error. With `concurrent` or `timeout`
+  /// it is called from other threads.
+  void add_filter(std::string name, std::function<Result(const T&)> test, FilterOptions options,
+                  Calls calls) {
+    const auto each = [test = std::move(test)](std::span<const T* const> items) {
+      std::vector<Result> results;
+      for (const T* item : items) results.push_back(test(*item));
+      return results;
+    };
+    add_batch_filter(std::move(name), each, std::move(options), std::move(calls));
+  }
+
+  /// The same, for a function that gives a result for each of up to `batch` items.
+  void add_batch_filter(std::string name,
+                        std::function<std::vector<Result>(std::span<const T* const>)> test,
+                        FilterOptions options, Calls calls) {
+    const auto erased = [test = std::move(test)](std::span<const void* const> items) {
+      std::vector<const T*> typed;
+      for (const void* item : items) typed.push_back(static_cast<const T*>(item));
+      return test(typed);
+    };
+    flight_.called.push_back({application_.filters.size(), erased, std::move(calls.settings),
+                              std::move(calls.version)});
+    application_.filters.push_back({std::move(name), {}, std::move(options)});
+  }
+
+  /// For `remember`: all of an item that the filters with calls read.
+  void identify_by(std::function<std::string(const T&)> key) {
+    flight_.key = [key = std::move(key)](const void* item) {
+      return key(*static_cast<const T*>(item));
+    };
+  }
+  /// If `next` may block: whether it would return now. Until then, the items in flight go on.
+  void poll_with(std::function<bool()> item_is_ready) {
+    flight_.item_is_ready = std::move(item_is_ready);
+  }
+
   /// A conjunction of filters. Returns its number.
   int add_query(std::string name, std::vector<std::string> filters) {
     application_.queries.push_back({std::move(name), std::move(filters)});
@@ -94,25 +157,27 @@ class Queries {
 
   const std::string& query_name(int query) const { return application_.queries.at(query).name; }
 
-  /// Calls `next` until it gives no item, and `on_answer` for each item before it asks for the
-  /// next, all on this thread. Each run starts its strategy afresh.
+  /// Calls `next` until it gives no item, and `on_answer` for each item in turn, both on this
+  /// thread. It holds at most `in_flight` items, by default one. Each run starts its strategy afresh.
   ///
   /// Throws std::invalid_argument for a mistake in the filters, the queries or the options, and
-  /// std::runtime_error if a plugin or the log fails. What your functions throw passes through.
+  /// std::runtime_error if a plugin or the log fails, or the budget is spent. What your functions throw passes through.
   RunTotals run(const std::function<std::optional<T>()>& next,
                 const std::function<void(const T&, const ItemAnswer&)>& on_answer,
                 const RunOptions& options = {}) const {
-    std::optional<T> item;
-    const auto advance = [&]() -> const void* {
-      std::optional<T> following = next();
-      return following ? std::addressof(item.emplace(std::move(*following))) : nullptr;
+    const auto advance = [&]() -> std::shared_ptr<const void> {
+      std::optional<T> item = next();
+      return item ? std::make_shared<T>(std::move(*item)) : nullptr;
     };
-    return application_.run(
-        advance, [&](const ItemAnswer& answer) { on_answer(*item, answer); }, options);
+    const auto answered = [&](const void* item, const ItemAnswer& answer) {
+      on_answer(*static_cast<const T*>(item), answer);
+    };
+    return application_.run(flight_, advance, answered, options);
   }
 
  private:
   detail::Application application_;
+  detail::Flight flight_;
 };
 
 }  // namespace riffle

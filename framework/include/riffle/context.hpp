@@ -7,6 +7,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -165,8 +166,19 @@ class FieldContext : public Context {
   std::span<const char* const> column_names() const {
     return {fields().column_names, static_cast<std::size_t>(fields().column_count)};
   }
+  /// For a filter: the batch size and the timeout that the experiment gives it.
+  const riffle_calls_service& calls() const {
+    return service<riffle_calls_service>(RIFFLE_CALLS_SERVICE);
+  }
+  /// In Filter::open: all that decides its results, apart from the fields. `remember` then holds
+  /// through a rebuild, and through a change to any other argument.
+  void define(std::string_view definition) const {
+    calls().define(calls().context, definition.data(), std::ssize(definition));
+  }
 
  private:
+  friend class Items;
+
   const riffle_fields_service& fields() const {
     return service<riffle_fields_service>(RIFFLE_FIELDS_SERVICE);
   }

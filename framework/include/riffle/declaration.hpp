@@ -157,6 +157,13 @@ struct Declaration {
   std::string citation;
   /// An oracle may see true selectivities and unpaid outcomes. Its runs are marked.
   bool oracle = false;
+  /// It can pick while several items are in flight: what it keeps of an item is in a PerItem, or is
+  /// read anew in item_resumes. A shedder says so if it can choose before earlier answers are in.
+  bool interleaves = false;
+  /// A filter that is quicker to run than to look up, so that `remember` passes it over.
+  bool cheap = false;
+  /// A filter that asks a server. It has `calls` even if its entry gives none.
+  bool remote = false;
   std::deque<Param> params;
 
   template <class T>

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -47,6 +48,18 @@ class Result {
   static Result error(std::string message) {
     Result result(Outcome::Error);
     result.detail_ = std::move(message);
+    return result;
+  }
+
+  /// An error that another attempt would only repeat, so none is made.
+  static Result final_error(std::string message) {
+    return busy(std::move(message), std::numeric_limits<double>::infinity());
+  }
+  /// A server asked for a pause. Under `calls`, all of this filter's wait, and the item is tried
+  /// again without using up its retries.
+  static Result busy(std::string message, double seconds) {
+    Result result = error(std::move(message));
+    result.value_ = Value::of_real(seconds);
     return result;
   }
 

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -72,7 +73,9 @@ struct Description {
   void publish() {
     for (const Param& param : declaration.params) params.push_back(&param.raw());
     raw.size = sizeof raw;
-    raw.flags = declaration.oracle ? RIFFLE_ORACLE : 0;
+    raw.flags = (declaration.oracle ? RIFFLE_ORACLE : 0) |
+                (declaration.interleaves ? RIFFLE_INTERLEAVES : 0) |
+                (declaration.cheap ? RIFFLE_CHEAP : 0) | (declaration.remote ? RIFFLE_REMOTE : 0);
     raw.name = name.c_str();
     raw.summary = declaration.summary.c_str();
     raw.citation = declaration.citation.c_str();
@@ -108,6 +111,10 @@ std::shared_ptr<detail::Description> describe(std::string name) {
 
   riffle_descriptor& raw = description->raw;
   raw.role = T::kRole;
+  if constexpr (T::kRole == RIFFLE_UPDATER) {
+    if (!requires { requires std::is_same_v<decltype(&T::pick), decltype(&T::Role::pick)>; })
+      raw.flags |= RIFFLE_PICKS;
+  }
   raw.functions = T::template functions<T>();
   raw.create = [](const riffle_descriptor*, const riffle_host* host,
                   const riffle_value* arguments) {

@@ -2,6 +2,7 @@
 // that a strategy may do.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -152,8 +153,12 @@ class Run : public FieldContext {
 
   /// Its index in the stream.
   std::int64_t item() const { return state_->item; }
-  /// How many items the strategy saw before this one. Calibration items are not among them.
+  /// How many items the strategy has seen to their end. Calibration items are not among them.
   std::int64_t items_seen() const { return state_->items_seen; }
+  /// The most items that are at work at once.
+  int in_flight() const { return state_->size > offsetof(riffle_state, slot) ? state_->in_flight : 1; }
+  /// A number below in_flight() that no other item in flight has.
+  int slot() const { return state_->size > offsetof(riffle_state, slot) ? state_->slot : 0; }
   Outcome outcome(int filter) const { return static_cast<Outcome>(state_->outcome[filter]); }
   Outcome answer(int query) const { return static_cast<Outcome>(state_->answer[query]); }
   bool is_open(int query) const { return answer(query) == Outcome::Pending; }

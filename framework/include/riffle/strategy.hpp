@@ -3,6 +3,7 @@
 #pragma once
 
 #include <type_traits>
+#include <vector>
 
 #include "riffle/plugin.hpp"
 #include "riffle/run.hpp"
@@ -18,9 +19,11 @@ class Strategy : public Plugin {
   /// Before the first item, with the starting estimates in place.
   virtual void start(Run& /*run*/) {}
   virtual void item_begins(Run& /*run*/) {}
+  /// For a plugin that interleaves: the hooks that follow are for an item that had been set aside.
+  virtual void item_resumes(Run& /*run*/) {}
   /// After each evaluation, whoever chose it.
   virtual void outcome_arrives(Run& /*run*/, const Evaluation& /*evaluation*/) {}
-  /// After the answer and the probes.
+  /// After the answer and the probes. Items end in the order in which they began.
   virtual void item_ends(Run& /*run*/) {}
   /// After the last item.
   virtual void finish(Run& /*run*/) {}
@@ -35,6 +38,9 @@ class Strategy : public Plugin {
       hooks.start = [](void* self) { Self::call(self, [](auto& p, Run& run) { p.start(run); }); };
       hooks.item_begins = [](void* self) {
         Self::call(self, [](auto& p, Run& run) { p.item_begins(run); });
+      };
+      hooks.item_resumes = [](void* self) {
+        Self::call(self, [](auto& p, Run& run) { p.item_resumes(run); });
       };
       hooks.item_ends = [](void* self) {
         Self::call(self, [](auto& p, Run& run) { p.item_ends(run); });
@@ -61,6 +67,23 @@ class Strategy : public Plugin {
     }();
     return &table;
   }
+};
+
+/// A T for each item in flight. It passes to a later item as it is, so set it in item_begins.
+template <class T>
+class PerItem {
+ public:
+  T& operator[](const Run& run) {
+    const auto slot = static_cast<std::size_t>(run.slot());
+    if (slot >= values_.size()) values_.resize(slot + 1);
+    return values_[slot].value;
+  }
+
+ private:
+  struct Slot {  // std::vector<bool> has no references
+    T value{};
+  };
+  std::vector<Slot> values_;
 };
 
 }  // namespace riffle

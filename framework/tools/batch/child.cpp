@@ -3,6 +3,7 @@
 #include "batch/run_result.hpp"
 #include "experiment/toml_reader.hpp"
 #include "run/log_writer.hpp"
+#include "run/summary.hpp"
 #include "support/file_hashes.hpp"
 #include "support/installation.hpp"
 
@@ -69,8 +70,8 @@ void run_job(const Job& job, const WarningHandler& warn, const std::atomic<bool>
   FailureCounter counter;
   {
     LogWriter log(partial, run);
-    if (run_into_log(run, log, {&counter}, stop) != Ending::Complete)
-      throw std::runtime_error("the run was interrupted");
+    if (const Ending ending = run_into_log(run, log, {&counter}, stop); ending != Ending::Complete)
+      throw std::runtime_error("the run was " + why_it_ended(ending, run));
   }
   require_unchanged();
   const Failures failures = counter.failures(run.problem(), warnings);

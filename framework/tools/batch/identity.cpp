@@ -91,6 +91,7 @@ Node parsed(const std::string& config) {
 Identity Identity::portable(const std::string& config, const Dependencies& dependencies,
                             const fs::path& home) {
   Node tree = parsed(config);
+  tree.erase("remember");  // It changes what is spent, and no result.
   PathRewriter(tree, dependencies.input_files, home).rewrite(tree);
   // Not in the order of their paths, which changes when only some of them move.
   std::multiset<std::string> inputs;

@@ -32,6 +32,16 @@ void replace_paths(Node& node, const Hashes& hashes) {
   for (Node& child : node.children) replace_paths(child, hashes);
 }
 
+/// A recording may go on with another batch size or timeout.
+void forget_calls(Node& config, const Experiment& experiment) {
+  for (const auto& [table, entries] :
+       {std::pair{"features", &experiment.features}, std::pair{"filters", &experiment.filters}}) {
+    for (const FilterEntry& entry : *entries) {
+      if (entry.calls) config.find(table)->find(entry.name)->erase("calls");
+    }
+  }
+}
+
 }  // namespace
 
 std::string trace_identity(const PreparedRun& run, std::span<const int> columns) {
@@ -43,6 +53,7 @@ std::string trace_identity(const PreparedRun& run, std::span<const int> columns)
 
   Node config = run.experiment().config;
   replace_paths(config, hashes);
+  forget_calls(config, run.experiment());
   for (const char* key : {"seed", "workload", "features", "filters", "queries"}) {
     const Node* part = config.find(key);
     identity[key] = part != nullptr ? sha256(part->to_inline()) : "";

@@ -9,9 +9,20 @@ namespace riffle::host {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kCommitInterval{1};
+
+std::string retries_file(const fs::path& trace) { return fs::absolute(trace).string() + ".retries"; }
+
+/// The first item with an error that another attempt may mend; or else the trace's length.
+std::int64_t first_to_retry(const EarlierTrace& earlier, const PreparedRun& run) {
+  std::int64_t first = earlier.items();
+  for (const TraceErrors& errors : find_errors(earlier, run.problem())) {
+    if (run.evaluator().is_costly(errors.is_feature, errors.index))
+      first = std::min(first, errors.first_item);
+  }
+  return first;
+}
 
 /// A trace is never extended in place. Its committed rows go into a draft, which takes the trace's
 /// name once it has them all.
@@ -31,10 +42,19 @@ class Recording final : Schedule, Sink {
   }
   ~Recording() override { engine_.books().channel.connect({}); }
 
-  Recorded execute(std::optional<EarlierTrace> earlier, const std::atomic<bool>& stop) {
-    const std::int64_t earlier_items = earlier ? earlier->items() : 0;
-    if (earlier) writer_.adopt(*earlier);
-    earlier.reset();  // so that its space is freed when the draft replaces it
+  /// The items before `sound` are copied. The others keep all but their errors.
+  void build_on(EarlierTrace earlier, std::int64_t sound) {
+    earlier_items_ = earlier.items();
+    adopted_ = sound;
+    writer_.adopt(earlier, sound);
+    if (sound == earlier_items_) return;
+    results_.emplace(earlier_.emplace(std::move(earlier)), run_.problem());
+    // Until the draft takes the trace's name, nothing else would keep what the retries paid for.
+    if (!run_.experiment().remember)
+      engine_.books().evaluator.dispatcher().remember_in(Node::of_text(retries_file(plan_.path)));
+  }
+
+  Recorded execute(const std::atomic<bool>& stop) {
     Ending ending{};
     try {
       engine_.evaluate_everything();
@@ -44,17 +64,17 @@ class Recording final : Schedule, Sink {
       close_failed(cause.what());
       throw;
     }
-    if (!writer_.caught_up()) {
-      if (ending == Ending::Interrupted) return {ending, earlier_items, earlier_items};
+    if (!caught_up()) {
+      if (ending != Ending::Complete) return {ending, earlier_items_, earlier_items_};
       throw InputError(fmt::format(
           "{} has {} items, but the stream now ends after {}; pass --force to record it again",
-          plan_.path.string(), earlier_items, writer_.items()));
+          plan_.path.string(), earlier_items_, writer_.items()));
     }
     commit();
     if (ending == Ending::Complete && run_.stream().ended())
       writer_.file().set("stream_ended", std::int64_t{1});
     set_status(ending == Ending::Complete ? "complete" : "interrupted");
-    return {ending, earlier_items, writer_.items()};
+    return {ending, earlier_items_, writer_.items()};
   }
 
  private:
@@ -66,25 +86,33 @@ class Recording final : Schedule, Sink {
 
   /// What an earlier recording paid for is not evaluated again.
   bool offer(const std::shared_ptr<HeldBatch>& batch, std::int64_t row) override {
-    if (writer_.caught_up()) return Schedule::offer(batch, row);
+    if (++offered_ > adopted_) return Schedule::offer(batch, row);
     writer_.add_adopted(batch->item(row));
     on_pause();
     return true;
   }
-  void end_window(bool warmup) override { writer_.end_window(warmup); }
+  void end_window(bool warmup) override { writer_.end_window(offered_, warmup); }
+  void admitted(ItemState& item) override {
+    if (item.raw.index < earlier_items_) results_->hand_to(item);
+  }
   void decided(ItemState& item) override { writer_.add(item); }
+
+  bool caught_up() const { return writer_.items() >= earlier_items_; }
 
   void on_pause() override {
     plan_.progress(writer_.items());
-    if (writer_.caught_up() && (!published_ || Clock::now() - last_commit_ >= kCommitInterval))
+    if (caught_up() && (!published_ || Clock::now() - last_commit_ >= kCommitInterval))
       commit();
   }
 
   void commit() {
     writer_.file().commit(writer_.items());
     last_commit_ = Clock::now();
-    if (!published_) fs::rename(draft_.path, path_);
+    if (published_) return;
+    fs::rename(draft_.path, path_);
     published_ = true;
+    results_.reset();
+    earlier_.reset();  // so that its space is freed
   }
 
   void set_status(const char* status) {
@@ -94,7 +122,7 @@ class Recording final : Schedule, Sink {
   }
 
   void close_failed(const std::string& cause) {
-    if (!published_) return;
+    if (!published_ && (!caught_up() || writer_.items() == 0)) return;
     try {
       commit();
       writer_.file().set("error", cause);
@@ -110,6 +138,11 @@ class Recording final : Schedule, Sink {
   fs::path path_;
   Draft draft_;
   TraceWriter writer_;
+  std::optional<EarlierTrace> earlier_;
+  std::optional<EarlierResults> results_;
+  std::int64_t earlier_items_ = 0;
+  std::int64_t adopted_ = 0;
+  std::int64_t offered_ = 0;
   bool published_ = false;
   Clock::time_point last_commit_;
 };
@@ -132,24 +165,38 @@ bool has_every_item(const EarlierTrace& earlier, const std::optional<std::int64_
          (earlier.integer("stream_ended") == 1 || limit == earlier.items());
 }
 
-}  // namespace
-
-Recorded record_trace(PreparedRun& run, const RecordingPlan& plan, const std::atomic<bool>& stop) {
+Recorded record_or_continue(PreparedRun& run, const RecordingPlan& plan,
+                            const std::atomic<bool>& stop) {
   const std::string identity = trace_identity(run, plan.columns);
   if (plan.replace || !fs::exists(plan.path) || fs::is_empty(plan.path))
-    return Recording(run, plan, identity).execute(std::nullopt, stop);
+    return Recording(run, plan, identity).execute(stop);
 
-  std::optional<EarlierTrace> earlier(plan.path);
-  require_same_experiment(*earlier, run, identity);
-  if (has_every_item(*earlier, run.experiment().limit))
-    return {Ending::Complete, earlier->items(), earlier->items()};
+  EarlierTrace earlier(plan.path);
+  require_same_experiment(earlier, run, identity);
+  const std::optional<std::int64_t> limit = run.experiment().limit;
+  const std::int64_t sound = first_to_retry(earlier, run);
+  if (has_every_item(earlier, limit) && (sound == earlier.items() || (limit && *limit < earlier.items())))
+    return {Ending::Complete, earlier.items(), earlier.items()};
   // Refusing would throw the earlier work away after every rebuild.
-  if (earlier->text("plugins_hash") != evaluating_plugins_hash(run)) {
+  if (earlier.text("plugins_hash") != evaluating_plugins_hash(run)) {
     run.engine().books().channel.warn(
         "a workload or filter plugin was rebuilt since this trace was begun; if its outcomes "
         "changed, record again with --force");
   }
-  return Recording(run, plan, identity).execute(std::move(earlier), stop);
+  Recording recording(run, plan, identity);
+  recording.build_on(std::move(earlier), sound);
+  return recording.execute(stop);
+}
+
+}  // namespace
+
+Recorded record_trace(PreparedRun& run, const RecordingPlan& plan, const std::atomic<bool>& stop) {
+  Recorded recorded = record_or_continue(run, plan, stop);
+  if (recorded.ending == Ending::Complete) {
+    for (const char* suffix : {"", "-wal", "-shm"}) fs::remove(retries_file(plan.path) + suffix);
+  }
+  recorded.errors = find_errors(EarlierTrace(plan.path), run.problem());
+  return recorded;
 }
 
 }  // namespace riffle::host

@@ -1,10 +1,11 @@
-// Records an experiment's stream as a trace, or continues a recording that was cut short.
+// Records an experiment's stream as a trace, or continues a recording and retries its errors.
 #pragma once
 
 #include <atomic>
 #include <functional>
 
 #include "run/prepared_run.hpp"
+#include "trace/earlier_results.hpp"
 
 namespace riffle::host {
 
@@ -19,6 +20,7 @@ struct Recorded {
   Ending ending = Ending::Complete;
   std::int64_t earlier_items = 0;
   std::int64_t items = 0;  ///< in the trace, with the earlier ones
+  std::vector<TraceErrors> errors{};
 };
 
 /// The file at the path always holds every item that was committed, however this ends.

@@ -58,9 +58,9 @@ void StringTables::add(std::string_view bytes) {
   stop_.add(length_ += std::ssize(bytes));
 }
 
-void StringTables::copy(const EarlierTrace& earlier) {
+void StringTables::copy(const EarlierTrace& earlier, std::int64_t items) {
   std::vector<std::int64_t> last(stops_.width());
-  earlier.read(stops_.path() + "/" + stop_name_, H5T_NATIVE_INT64, last.size(), earlier.items() - 1,
+  earlier.read(stops_.path() + "/" + stop_name_, H5T_NATIVE_INT64, last.size(), items - 1,
                1, last.data());
   length_ = last.back();
   table_.copy(earlier, length_);
@@ -94,17 +94,17 @@ void ValueTables::spill() {
   exact_forms_.spill();
 }
 
-void ValueTables::copy(const EarlierTrace& earlier) {
-  if (earlier.items() == 0) return;
-  values_.copy(earlier, earlier.items());
-  texts_.copy(earlier);
+void ValueTables::copy(const EarlierTrace& earlier, std::int64_t items) {
+  if (items == 0) return;
+  values_.copy(earlier, items);
+  texts_.copy(earlier, items);
   if (earlier.has(exact_stops_.path())) {
-    exact_stops_.copy(earlier, earlier.items());
-    exact_forms_.copy(earlier);
+    exact_stops_.copy(earlier, items);
+    exact_forms_.copy(earlier, items);
     return;
   }
   // A trace of release 0.1 has no exact forms.
-  for (std::int64_t item = 0; item < earlier.items(); ++item) {
+  for (std::int64_t item = 0; item < items; ++item) {
     for (std::size_t i = 0; i < exact_stops_.width(); ++i) exact_forms_.add("");
     exact_stops_.spill();
   }

@@ -71,7 +71,7 @@ class StringTables {
   void add(std::string_view bytes);
   void spill() { table_.spill(); }
   /// The bytes. Their stops are copied with the table that has them.
-  void copy(const EarlierTrace& earlier);
+  void copy(const EarlierTrace& earlier, std::int64_t items);
 
  private:
   const TraceTable& stops_;
@@ -89,7 +89,7 @@ class ValueTables {
 
   void add(const riffle_value& value, ExactValue exact);
   void spill();
-  void copy(const EarlierTrace& earlier);
+  void copy(const EarlierTrace& earlier, std::int64_t items);
 
  private:
   TraceTable values_;

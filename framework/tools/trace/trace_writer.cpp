@@ -28,8 +28,6 @@ TraceWriter::TraceWriter(const std::filesystem::path& path, const PreparedRun& r
     : run_(run),
       problem_(run.problem()),
       stream_(run.stream()),
-      evaluator_(run.engine().books().evaluator),
-      tested_by_(problem_.features_of.inverted(std::ssize(problem_.features))),
       columns_(std::move(columns)),
       file_(path, 0),
       filter_outcomes_(file_, "filter", problem_.filters.size(), costs_vary(problem_.filters)) {
@@ -75,12 +73,11 @@ void TraceWriter::write_header() {
   }
 }
 
-void TraceWriter::adopt(const EarlierTrace& earlier) {
-  adopted_ = earlier.items();
-  filter_outcomes_.table().copy(earlier, adopted_);
+void TraceWriter::adopt(const EarlierTrace& earlier, std::int64_t items) {
+  filter_outcomes_.table().copy(earlier, items);
   if (!feature_outcomes_) return;
-  feature_outcomes_->table().copy(earlier, adopted_);
-  feature_values_->copy(earlier);
+  feature_outcomes_->table().copy(earlier, items);
+  feature_values_->copy(earlier, items);
 }
 
 void TraceWriter::add_adopted(const riffle_item& item) {
@@ -88,35 +85,34 @@ void TraceWriter::add_adopted(const riffle_item& item) {
   ++items_;
 }
 
-void TraceWriter::add(ItemState& item) {
+void TraceWriter::add(const ItemState& item) {
   // Whatever a plugin can throw comes before the first value is added, so that no row is partial.
-  for (int feature = 0; feature < tested_by_.size(); ++feature) {
-    if (tested_by_[feature].empty()) evaluator_.feature(item, feature);
-  }
   add_free_facts(item.raw);
   add_outcomes(item);
   ++items_;
 }
 
-void TraceWriter::end_window(bool warmup) {
-  window_ends_->add(items_, std::array{warmup ? 1.0 : 0.0});
+void TraceWriter::end_window(std::int64_t before_item, bool warmup) {
+  window_ends_->add(before_item, std::array{warmup ? 1.0 : 0.0});
 }
 
 void TraceWriter::add_outcomes(const ItemState& item) {
-  const auto charge_of = [&](const ItemState::FilterResult& result) {
+  const auto charge_of = [&](const ItemState::Known& result) {
     return item.has(result) ? result.charge : Charge{RIFFLE_BLOCKED, 0};
   };
-  for (const ItemState::FilterResult& filter : item.filters)
+  for (const ItemState::Known& filter : item.filters)
     filter_outcomes_.add(charge_of(filter));
   filter_outcomes_.table().spill();
   if (!feature_outcomes_) return;
-  for (const ItemState::FeatureResult& feature : item.features) {
+  for (std::size_t index = 0; index < item.features.size(); ++index) {
+    const ItemState::Known& feature = item.features[index];
+    const KeptValue& value = item.values[index];
     Charge charge = charge_of(feature);
     const bool computed = item.has(feature) && charge.outcome != RIFFLE_ERROR;
     if (computed) charge.outcome = RIFFLE_TRUE;
     feature_outcomes_->add(charge);
-    feature_values_->add(computed ? feature.value : riffle_value{},
-                         computed ? ExactValue(feature.exact) : ExactValue());
+    feature_values_->add(computed ? value.view() : riffle_value{},
+                         computed ? ExactValue(value.exact) : ExactValue());
   }
   feature_outcomes_->table().spill();
   feature_values_->spill();
@@ -131,7 +127,7 @@ void TraceWriter::add_free_facts(const riffle_item& item) {
   if (column_values_) {
     const Columns& all = stream_.columns();
     for (const int column : columns_)
-      column_values_->add(all.read(column, item), all.read_exact(column, item));
+      column_values_->add(all.read(column, item), all.read_exact(column, item, scratch_));
     column_values_->spill();
   }
   if (applicable_) {

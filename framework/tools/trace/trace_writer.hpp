@@ -16,18 +16,15 @@ class TraceWriter : public Sink {
   /// Fails if the file exists. `columns` are the workload's that the trace keeps.
   TraceWriter(const std::filesystem::path& path, const PreparedRun& run, std::vector<int> columns);
 
-  /// Takes over what an earlier recording paid for. Its items must still be added, for what comes
-  /// free with them.
-  void adopt(const EarlierTrace& earlier);
+  /// Takes over what an earlier recording paid for its first items. They must still be added, for
+  /// what comes free with them, before the file is committed.
+  void adopt(const EarlierTrace& earlier, std::int64_t items);
   void add_adopted(const riffle_item& item);
   /// One on which every filter was evaluated, unless it was blocked.
-  void add(ItemState& item);
-  /// The workload ended a window after the items so far.
-  void end_window(bool warmup);
+  void add(const ItemState& item);
+  void end_window(std::int64_t before_item, bool warmup);
 
   std::int64_t items() const { return items_; }
-  /// Every table has its rows for each item, so the file may be committed.
-  bool caught_up() const { return items_ >= adopted_; }
   TableFile& file() { return file_; }
 
   void on_table(const PluginTable& table) override;
@@ -42,11 +39,9 @@ class TraceWriter : public Sink {
   const PreparedRun& run_;
   const Problem& problem_;
   const Stream& stream_;
-  Evaluator& evaluator_;
-  Lists tested_by_;  ///< the filters that need each feature
   std::vector<int> columns_;
   std::int64_t items_ = 0;
-  std::int64_t adopted_ = 0;
+  ExactBuilder scratch_;
 
   TableFile file_;
   OutcomeTable filter_outcomes_;

@@ -56,6 +56,8 @@ bool costs_agree(double a, double b, std::int64_t terms) {
 ItemAudit::ItemAudit(hid_t log)
     : filter_cost_(stated_costs(log, "/filters")),
       feature_cost_(stated_costs(log, "/features")),
+      filter_surcharged_(filter_cost_.size()),
+      feature_surcharged_(feature_cost_.size()),
       plugins_(ColumnReader<std::int64_t>(log, "/plugins", "oracle").rows()) {
   const std::int64_t filters = std::ssize(filter_cost_);
   const std::int64_t queries =
@@ -114,8 +116,8 @@ void ItemAudit::admit(const LoggedEvaluation& evaluation) {
 void ItemAudit::check_cost(const LoggedEvaluation& evaluation) {
   double stated = 0;
   bool all_stated = true;
-  const auto add = [&](double cost) {
-    all_stated = all_stated && !std::isnan(cost);
+  const auto add = [&](double cost, bool surcharged) {
+    all_stated = all_stated && !std::isnan(cost) && !surcharged;
     stated += std::isnan(cost) ? 0 : cost;
   };
   const auto fits = [&] {
@@ -124,13 +126,13 @@ void ItemAudit::check_cost(const LoggedEvaluation& evaluation) {
   };
   bool may_not_have_run = false;
   for (const int feature : features_of_[evaluation.filter]) {
-    if (!feature_paid_[feature]) add(feature_cost_[feature]);
+    if (!feature_paid_[feature]) add(feature_cost_[feature], feature_surcharged_[feature]);
     feature_paid_[feature] = true;
     may_not_have_run = may_not_have_run || !feature_worked_[feature];
   }
   // A log does not say whether an error was the filter's or its feature's.
   if (may_not_have_run && fits()) return;
-  add(filter_cost_[evaluation.filter]);
+  add(filter_cost_[evaluation.filter], filter_surcharged_[evaluation.filter]);
   if (fits()) return;
   throw Discrepancy(item_,
                     fmt::format("filter {} was charged {}, but costs {}{}", evaluation.filter,

@@ -44,6 +44,11 @@ class ItemAudit {
   /// `applicable` is nothing where every query applies. Throws a Discrepancy.
   DerivedItem derive(std::int64_t item, const std::vector<LoggedEvaluation>& evaluations,
                      const std::optional<std::vector<std::int64_t>>& applicable);
+  /// It has calls, so retries and an overhead may come on top of its stated cost.
+  void allow_surcharge(bool is_feature, int index) {
+    (is_feature ? feature_surcharged_ : filter_surcharged_)[index] = true;
+  }
+  const std::vector<int>& features_of(int filter) const { return features_of_[filter]; }
 
  private:
   using Members = std::vector<std::vector<int>>;
@@ -55,6 +60,8 @@ class ItemAudit {
 
   std::vector<double> filter_cost_;
   std::vector<double> feature_cost_;
+  std::vector<bool> filter_surcharged_;
+  std::vector<bool> feature_surcharged_;
   std::int64_t plugins_;
   Members filters_of_;
   Members guards_of_;

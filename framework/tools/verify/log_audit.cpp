@@ -9,6 +9,7 @@
 #include "run/stored_log.hpp"
 #include "store/column_reader.hpp"
 #include "support/limits.hpp"
+#include "verify/call_audit.hpp"
 #include "verify/window_audit.hpp"
 
 namespace riffle::host {
@@ -111,8 +112,16 @@ void compare(std::int64_t item, const char* what, const std::vector<std::int64_t
                         logged, derived));
 }
 
-void verify_items(hid_t log, std::int64_t items, WindowAudit& windows) {
+bool has_oracle(hid_t log) {
+  for (Integers oracles(log, "/plugins", "oracle"); !oracles.done();) {
+    if (oracles.take() != 0) return true;
+  }
+  return false;
+}
+
+void verify_items(hid_t log, std::int64_t items, WindowAudit& windows, CallAudit& calls) {
   ItemAudit audit(log);
+  calls.inform(audit);
   Reals costs(log, "/items", "cost");
   Integers statuses(log, "/items", "status");
   EvaluationRows evaluations(log);
@@ -146,12 +155,14 @@ void verify_items(hid_t log, std::int64_t items, WindowAudit& windows) {
                             derived.cost));
     }
     windows.add(item, made, derived);
+    calls.add(made);
   }
   if (!costs.done()) throw Discrepancy(items, "/items has a row for it, but it was not committed");
   evaluations.finish();
   matches.finish();
   errors.finish();
   if (applicable) applicable->finish();
+  calls.finish(audit, h5::text_attribute(log, "status") == "complete" && !has_oracle(log));
 }
 
 bool is_full(hid_t log) {
@@ -176,7 +187,8 @@ std::string verify_log(const std::filesystem::path& path) {
     const bool full = is_full(log);
     require_whole(Integers(log, "/decisions", "item"));
     WindowAudit windows(log);
-    if (full) verify_items(log, items, windows);
+    CallAudit calls(log);
+    if (full) verify_items(log, items, windows, calls);
     const std::int64_t covered = windows.finish();
     if (covered > items || (covered < items && (status == "complete" || !full))) {
       throw Discrepancy(covered,

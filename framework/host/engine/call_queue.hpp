@@ -1,0 +1,89 @@
+// The items that wait for one filter or feature, and its open calls.
+#pragma once
+
+#include <deque>
+#include <list>
+
+#include "engine/call.hpp"
+#include "engine/paid_results.hpp"
+#include "engine/till.hpp"
+
+namespace riffle::host {
+
+/// What all the queues of a run share.
+struct CallContext {
+  const Problem& problem;
+  Channel& channel;
+  Till& till;
+  std::optional<PaidResults> paid_results{};
+  std::shared_ptr<Bell> bell = std::make_shared<Bell>();
+  std::deque<ItemState*> woken{};  ///< items whose result has come
+  CallTotals totals{};
+};
+
+class CallQueue : boost::noncopyable {
+ public:
+  /// `index` is the filter's or feature's in the problem.
+  CallQueue(CallContext& context, FilterPort& port, int index);
+
+  void start();
+  void add(ItemState& item) { waiting_.push_back(&item); }
+
+  std::size_t waiting() const { return waiting_.size(); }
+  bool is_full() const { return std::ssize(waiting_) >= settings_.most_items(); }
+  bool has_room() const { return std::ssize(calls_) < concurrent_; }
+  /// Its caller waits for each call, so that such a run repeats exactly.
+  bool is_serial() const { return concurrent_ == 1; }
+  bool is_idle() const { return calls_.empty(); }
+
+  /// Opens a call for the items that have waited longest.
+  void send();
+  /// Opens one for an item that does not wait in the queue.
+  void send_alone(ItemState& item);
+  /// Takes in the attempts that have ended, and starts those that are due. Returns when it next has
+  /// something to do: never, if nothing is open or the budget holds all of it back.
+  std::optional<Clock::time_point> pump();
+  /// Logs the calls that were paid for in part when the run ended.
+  void close();
+
+ private:
+  void open(std::span<ItemState* const> items, bool wakes_items);
+  std::string key_of(const ItemState& item) const;
+  std::optional<Clock::time_point> pump(Call& call);
+  double expected_cost(const Call& call, const Call::Part& part) const;
+  void launch(Call& call, Call::Part& part, double expected);
+  void take_in(Call& call);
+  double price(const Attempt& attempt, std::vector<Reply>& replies, double seconds);
+  void remember(const Attempt& attempt, const std::vector<Reply>& replies);
+  void take_in_stragglers();
+  void deliver(Call& call);
+  void log(const Call& call, double cost);
+  void require_alive() const;
+
+  CallContext& context_;
+  FilterPort& port_;
+  int index_;
+  const Chargeable& spec_;
+  CallSettings settings_;
+  int concurrent_;
+  Lanes lanes_;
+  Random jitter_;
+
+  std::deque<ItemState*> waiting_;
+  std::list<Call> calls_;
+  std::vector<std::shared_ptr<Attempt>> stragglers_;  ///< given up, and still at work
+  Clock::time_point next_start_;
+  std::int64_t calls_opened_ = 0;
+  std::optional<double> dearest_;  ///< the most that an item has cost, if that is not given
+  bool has_reported_cost_ = false;
+
+  std::string definition_;  ///< empty unless its results are remembered
+  std::vector<int> key_fields_;
+
+  bool has_succeeded_ = false;
+  std::int64_t failed_items_ = 0;
+  std::int64_t failed_attempts_ = 0;
+  std::string first_error_;
+};
+
+}  // namespace riffle::host
