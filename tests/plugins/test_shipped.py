@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+from support.chat_server import ChatServer
 from support.paths import BUILD, ROOT
 
 LISTED = json.loads(subprocess.check_output([BUILD / "bin/riffle", "plugins", "--json"]))
@@ -23,6 +24,11 @@ def trace(cli, _folder):
 def python_filter(_cli, folder):
     (folder / "tests.py").write_text("def long(text):\n    return len(text) > 20\n")
     return settings(python="tests:long")
+
+
+def llm(_cli, _folder):
+    server = ChatServer(lambda request: "yes" if len(request.question) % 2 else "no")
+    return settings(llm="Is it high? {value}", url=server.url, model="tiny", token_cost=1)
 
 
 def video(_cli, folder):
@@ -57,6 +63,7 @@ OPTIONS = {
     "workload video": video,
     "filter colour": colour,
     "filter test": settings(test="value < 0.5"),
+    "filter llm": llm,
     "filter python": python_filter,
 }
 
