@@ -118,7 +118,8 @@ void require_distinct(const Node& table, const char* what) {
 Node as_experiment(const Caller& caller, const std::string& settings) {
   const Application& application = caller.application;
   Node experiment = host::parse_toml(settings, {"settings", "."});
-  experiment.allow_only({"strategy", "seed", "window", "calibrate", "limit", "log", "compression", "in_flight", "budget", "remember"},
+  experiment.allow_only({"strategy", "seed", "window", "calibrate", "limit", "log", "compression",
+                         "in_flight", "budget", "remember"},
                         "an application's run");
   experiment.set("workload", Node()).set("plugin", Node::of_text(kWorkloadName));
 

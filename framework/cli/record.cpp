@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 void declare_record(po::options_description& options) {
   auto add = options.add_options();
   add("output,o", value("TRACE.h5"),
-      "the trace; an unfinished one is continued, and its errors retried (default: EXPERIMENT-trace.h5)");
+      "the trace; an unfinished one is continued, and its errors retried (default: "
+      "EXPERIMENT-trace.h5)");
   add("column", value<Texts>("NAME"),
       "keep this column, besides those that strategies see (repeatable)");
   add("set", value<Texts>("KEY=VALUE"), "change one key, as in limit=500 (repeatable)");
@@ -73,9 +74,11 @@ int record_experiment(const Invocation& invocation) {
   check_output(path, true, inputs);  // an existing file is judged by its contents, below
 
   ProgressBar bar(run.expected_items(), "items");
-  const host::Recorded recorded = host::record_trace(
-      run, {path, columns, invocation.has("force"), [&](std::int64_t items) { bar.update(items, host::progress_note(run)); }},
-      catch_stop_signals());
+  const host::Recorded recorded =
+      host::record_trace(run,
+                         {path, columns, invocation.has("force"),
+                          [&](std::int64_t items) { bar.update(items, host::progress_note(run)); }},
+                         catch_stop_signals());
   bar.clear();
 
   const std::string earlier = fmt::format(" ({} recorded before)", recorded.earlier_items);

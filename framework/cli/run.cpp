@@ -17,7 +17,9 @@ class ProgressSink : public host::Sink {
  public:
   explicit ProgressSink(const host::PreparedRun& run)
       : run_(run), bar_(run.expected_items(), "items") {}
-  void on_pause() override { bar_.update(run_.engine().ledger().items(), host::progress_note(run_)); }
+  void on_pause() override {
+    bar_.update(run_.engine().ledger().items(), host::progress_note(run_));
+  }
 
  private:
   const host::PreparedRun& run_;

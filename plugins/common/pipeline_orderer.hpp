@@ -58,16 +58,18 @@ class PipelineOrderer : public Orderer {
     }
   }
 
-  void item_begins(Run& /*run*/) override {
+  void item_begins(Run& run) override {
     query_ = position_ = 0;
-    turns_.clear();
+    turns_[run].clear();
   }
+  /// The item goes on in the orders as they are now.
+  void item_resumes(Run& /*run*/) override { query_ = position_ = 0; }
 
   int pick(Run& run) override {
     for (; !run.is_open(query_); ++query_) position_ = 0;
     const Pipeline& pipeline = pipelines_[query_];
     while (!run.is_pending(pipeline.filter_at(position_))) ++position_;
-    turns_.push_back({query_, pipeline.member_at(position_)});
+    turns_[run].push_back({query_, pipeline.member_at(position_)});
     return pipeline.filter_at(position_);
   }
 
@@ -84,9 +86,10 @@ class PipelineOrderer : public Orderer {
   /// Calls visit(query, member, evaluation) for what each query asked for during this item.
   template <class Visit>
   void for_each_turn(const Run& run, Visit visit) const {
-    auto turn = turns_.begin();
+    const std::vector<Turn>& turns = turns_[run];
+    auto turn = turns.begin();
     for (const Evaluation evaluation : run.evaluations()) {
-      if (turn == turns_.end()) return;
+      if (turn == turns.end()) return;
       if (evaluation.filter != pipelines_[turn->query].filter_of(turn->member)) continue;
       visit(turn->query, turn->member, evaluation);
       ++turn;
@@ -126,7 +129,7 @@ class PipelineOrderer : public Orderer {
   std::vector<Pipeline> pipelines_;
   std::vector<std::vector<int>> logged_;
   Table orders_;
-  std::vector<Turn> turns_;
+  mutable PerItem<std::vector<Turn>> turns_;
   int query_ = 0;
   int position_ = 0;
 };

@@ -19,21 +19,15 @@ class ProfilingOrderer : public PipelineOrderer {
   void item_begins(Run& run) override {
     PipelineOrderer::item_begins(run);
     // One draw for all queries, so that those that drop the item share their probes.
-    profiling_ = run.random().chance(probability_);
-    probed_query_ = 0;
+    profiling_[run] = run.random().chance(probability_);
+    probed_query_[run] = 0;
   }
 
   int probe(Run& run) final {
-    for (; profiling_ && probed_query_ < run.query_count(); ++probed_query_) {
-      if (run.answer(probed_query_) != Outcome::False) continue;
-      const Pipeline& pipeline = pipelines()[probed_query_];
-      // Another query's filter may have settled this one before its own order got that far.
-      const int dropped_at = first_drop(run, pipeline);
-      if (run.is_pending(pipeline.filter_at(dropped_at))) return pipeline.filter_at(dropped_at);
-      const auto [first, stop] = positions_to_profile(pipeline, dropped_at);
-      for (int position = first; position < std::min(stop, pipeline.size()); ++position) {
-        if (run.is_pending(pipeline.filter_at(position))) return pipeline.filter_at(position);
-      }
+    if (!profiling_[run]) return kNone;
+    for (int& query = probed_query_[run]; query < run.query_count(); ++query) {
+      if (run.answer(query) != Outcome::False) continue;
+      if (const int filter = unprofiled(run, pipelines()[query]); filter != kNone) return filter;
     }
     return kNone;
   }
@@ -42,9 +36,11 @@ class ProfilingOrderer : public PipelineOrderer {
     for (const Evaluation evaluation : run.evaluations()) {
       costs_[evaluation.filter].add(evaluation.own_cost, cost_memory_);
     }
-    if (!profiling_) return;
+    if (!profiling_[run]) return;
     for (Pipeline& pipeline : pipelines()) {
       if (run.answer(pipeline.query()) != Outcome::False) continue;
+      // Its order may have changed while the item was in flight.
+      if (unprofiled(run, pipeline) != kNone) continue;
       ProfileTuple tuple(pipeline.size());
       for (int member = 0; member < pipeline.size(); ++member) {
         tuple[member] = run.outcome(pipeline.filter_of(member)) == Outcome::False;
@@ -99,6 +95,18 @@ class ProfilingOrderer : public PipelineOrderer {
   }
 
  private:
+  /// A filter whose outcome the query's tuple still needs.
+  int unprofiled(const Run& run, const Pipeline& pipeline) const {
+    // Another query's filter may have settled this one before its own order got that far.
+    const int dropped_at = first_drop(run, pipeline);
+    if (run.is_pending(pipeline.filter_at(dropped_at))) return pipeline.filter_at(dropped_at);
+    const auto [first, stop] = positions_to_profile(pipeline, dropped_at);
+    for (int position = first; position < std::min(stop, pipeline.size()); ++position) {
+      if (run.is_pending(pipeline.filter_at(position))) return pipeline.filter_at(position);
+    }
+    return kNone;
+  }
+
   /// The first position whose filter dropped the item, or may yet do so.
   static int first_drop(const Run& run, const Pipeline& pipeline) {
     int position = 0;
@@ -116,8 +124,8 @@ class ProfilingOrderer : public PipelineOrderer {
   int cost_memory_ = 100;
 
   std::vector<RunningMean> costs_;
-  bool profiling_ = false;
-  int probed_query_ = 0;
+  PerItem<bool> profiling_;
+  PerItem<int> probed_query_;
 };
 
 }  // namespace riffle::common

@@ -12,6 +12,7 @@ class AGreedy : public ProfilingOrderer {
  public:
   void declare(Declaration& plugin) override {
     plugin.summary = "Keeps the greedy invariant over a window of profiled, dropped items";
+    plugin.interleaves = true;
     declare_profiling(plugin);
   }
 

@@ -7,9 +7,11 @@ class All : public riffle::Orderer {
  public:
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Evaluates every filter that is not blocked, on every item";
+    plugin.interleaves = true;
   }
 
   void item_begins(riffle::Run& /*run*/) override { next_probe_ = 0; }
+  void item_resumes(riffle::Run& run) override { item_begins(run); }
 
   int pick(riffle::Run& run) override { return *run.ready().begin(); }
 

@@ -13,6 +13,7 @@ class DuckDbSwap : public PipelineOrderer {
   void declare(Declaration& plugin) override {
     plugin.summary = "Tries swaps of neighbours, and keeps those that lower the cost";
     plugin.citation = "DuckDB's AdaptiveFilter";
+    plugin.interleaves = true;
     plugin.param("batch", batch_, "Items in a batch, counting those that the query ran on")
         .at_least(1);
     plugin.param("warm_up", warm_up_, "Batches skipped at the start").at_least(0);

@@ -12,6 +12,7 @@ class EddyLottery : public riffle::Orderer {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Draws the next filter by the items that it lately dropped, over its cost";
     plugin.citation = "Avnur and Hellerstein, SIGMOD 2000";
+    plugin.interleaves = true;
     plugin.param("batch", batch_, "Items in a window of tickets").at_least(1);
   }
 
@@ -21,9 +22,11 @@ class EddyLottery : public riffle::Orderer {
     }
   }
 
-  void item_begins(riffle::Run& run) override {
-    query_ = 0;
-    if (run.items_seen() % batch_ != 0) return;
+  void item_begins(riffle::Run& /*run*/) override { query_ = 0; }
+  void item_resumes(riffle::Run& run) override { item_begins(run); }
+
+  void item_ends(riffle::Run& run) override {
+    if ((run.items_seen() + 1) % batch_ != 0) return;
     for (std::vector<Tickets>& eddy : tickets_) {
       for (Tickets& tickets : eddy) tickets.banked = std::exchange(tickets.escrow, 0);
     }
@@ -39,13 +42,13 @@ class EddyLottery : public riffle::Orderer {
           riffle::common::drop_rate(tickets_[query_][member].banked + 1, run.cost(filters[member]));
     }
     const int winner = run.random().weighted(weights_);
-    winner_ = &tickets_[query_][winner];
+    winner_[run] = &tickets_[query_][winner];
     return filters[winner];
   }
 
-  void outcome_arrives(riffle::Run& /*run*/, const riffle::Evaluation& evaluation) override {
+  void outcome_arrives(riffle::Run& run, const riffle::Evaluation& evaluation) override {
     // Null when the updater made the pick or the probe.
-    Tickets* const winner = std::exchange(winner_, nullptr);
+    Tickets* const winner = std::exchange(winner_[run], nullptr);
     if (winner != nullptr && evaluation.outcome == riffle::Outcome::False) ++winner->escrow;
   }
 
@@ -59,7 +62,7 @@ class EddyLottery : public riffle::Orderer {
 
   std::vector<std::vector<Tickets>> tickets_;  ///< by query, then filter as written
   std::vector<double> weights_;
-  Tickets* winner_ = nullptr;
+  riffle::PerItem<Tickets*> winner_;
   int query_ = 0;
 };
 

@@ -67,6 +67,7 @@ class EdgeGreedy : public riffle::Orderer {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Picks the least expected cost for each edge of the residual graph covered";
     plugin.citation = "Xie, Zhang, Li and Zhou, IEEE TKDE 2016, equation 1";
+    plugin.interleaves = true;
   }
 
   void start(riffle::Run& run) override {
@@ -80,6 +81,7 @@ class EdgeGreedy : public riffle::Orderer {
   }
 
   void item_begins(riffle::Run& /*run*/) override { stale_ = true; }
+  void item_resumes(riffle::Run& run) override { item_begins(run); }
 
   int pick(riffle::Run& run) override {
     if (scan_all_) return pick_by_scan(run);

@@ -11,6 +11,7 @@ class Independent : public ProfilingOrderer {
  public:
   void declare(Declaration& plugin) override {
     plugin.summary = "A-Greedy that keeps only unconditional selectivities";
+    plugin.interleaves = true;
     declare_profiling(plugin);
   }
 

@@ -35,6 +35,7 @@ class LocalSwaps : public ProfilingOrderer {
  public:
   void declare(Declaration& plugin) override {
     plugin.summary = "A-Greedy that only swaps neighbours, with one probe for a tuple";
+    plugin.interleaves = true;
     declare_profiling(plugin);
   }
 

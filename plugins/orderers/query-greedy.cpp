@@ -11,6 +11,7 @@ class QueryGreedy : public riffle::Orderer {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Picks the least cost for each query expected to be decided";
     plugin.citation = "Munagala, Srivastava and Widom, PODS 2007";
+    plugin.interleaves = true;
   }
 
   int pick(riffle::Run& run) override {

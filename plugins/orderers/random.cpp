@@ -8,6 +8,7 @@ class RandomOrder : public riffle::Orderer {
  public:
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Picks a random filter of those that an open query still needs";
+    plugin.interleaves = true;
   }
 
   int pick(riffle::Run& run) override {

@@ -12,6 +12,7 @@ class Sweep : public ProfilingOrderer {
  public:
   void declare(Declaration& plugin) override {
     plugin.summary = "A-Greedy that profiles one position at a time, with one probe for a tuple";
+    plugin.interleaves = true;
     declare_profiling(plugin);
     plugin
         .param("stage", stage_length_,

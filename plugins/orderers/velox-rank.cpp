@@ -13,6 +13,7 @@ class VeloxRank : public PipelineOrderer {
   void declare(Declaration& plugin) override {
     plugin.summary = "Sorts by lifetime cost for each item dropped";
     plugin.citation = "Velox's SelectivityInfo";
+    plugin.interleaves = true;
     plugin.param("batch", batch_, "Items between sorts").at_least(1);
     declare_start(plugin);
   }

@@ -7,6 +7,7 @@ class Written : public riffle::common::PipelineOrderer {
  public:
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Takes the queries, and each query's filters, as written";
+    plugin.interleaves = true;
   }
 };
 

@@ -7,6 +7,7 @@ class RandomShedder : public riffle::Shedder {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "A random sample of each window, as large as the deadline allows";
     plugin.citation = "Yu, He, Yang, Ye, Fan, Jing, Zhang and Wang, 2022, section 2.2";
+    plugin.interleaves = true;
     plugin.param("reserve", reserve_, "The share of the deadline to leave unused")
         .at_least(0)
         .below(1);

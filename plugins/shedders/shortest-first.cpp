@@ -9,6 +9,7 @@ namespace {
 class ShortestFirst : public riffle::Shedder {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "The texts with the fewest tokens first, while the next one fits";
+    plugin.interleaves = true;
   }
 
   void check(riffle::Window& window) override { window.require_text(); }
@@ -23,9 +24,10 @@ class ShortestFirst : public riffle::Shedder {
   int next(riffle::Window& window) override {
     const int position = waiting_.back();
     const bool first = std::ssize(waiting_) == window.size();
-    waiting_.pop_back();
     const bool fits = riffle::common::fits(cost_.predict(tokens_[position]), window.time_left());
-    return first || fits ? position : riffle::kNone;
+    if (!first && !fits) return riffle::kNone;
+    waiting_.pop_back();
+    return position;
   }
 
   void item_ends(riffle::Window& /*window*/, const riffle::Answer& answer) override {

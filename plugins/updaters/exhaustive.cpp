@@ -9,10 +9,12 @@ class Exhaustive : public riffle::common::SamplingUpdater {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Collects new samples by probing every filter that the answer did not need";
     plugin.citation = "Xie, Zhang, Li and Zhou, IEEE TKDE 2016, section 4.2";
+    plugin.interleaves = true;
     declare_sampling(plugin);
   }
 
   void item_begins(riffle::Run& /*run*/) override { last_probe_ = riffle::kNone; }
+  void item_resumes(riffle::Run& run) override { item_begins(run); }
 
   int probe(riffle::Run& run) override {
     const auto filters = wanted();

@@ -14,6 +14,7 @@ class Influence : public riffle::Updater {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Probes rarely seen filters by influence, and adopts the window's estimates";
     plugin.citation = "Xie, Zhang, Li and Zhou, IEEE TKDE 2016, sections 5.2.1 and 5.3";
+    plugin.interleaves = true;
     window_.declare(plugin);
     plugin
         .param("min_observations", min_observations_,
@@ -44,14 +45,15 @@ class Influence : public riffle::Updater {
   }
 
   void item_begins(riffle::Run& run) override {
-    plan_.clear();
-    next_probe_ = 0;
+    plans_[run].clear();
+    next_probe_[run] = 0;
     if (window_.full()) plan_probes(run);  // section 5.3: nothing during the initialisation
   }
 
   int probe(riffle::Run& run) override {
-    while (next_probe_ < plan_.size()) {
-      if (const int filter = plan_[next_probe_++]; run.is_pending(filter)) return filter;
+    const std::vector<int>& plan = plans_[run];
+    for (std::size_t& next = next_probe_[run]; next < plan.size();) {
+      if (const int filter = plan[next++]; run.is_pending(filter)) return filter;
     }
     return riffle::kNone;
   }
@@ -84,13 +86,13 @@ class Influence : public riffle::Updater {
       if (!is_low(filter) || run.queries_of(filter).empty()) continue;
       low_.push_back(filter);
       total += influence(run, filter);
-      if (run.items_seen() < filters_[filter].suspect_until) plan_.push_back(filter);
+      if (run.items_seen() < filters_[filter].suspect_until) plans_[run].push_back(filter);
     }
     if (total == 0 && no_influence_ == "never") return;
     for (const int filter : low_) {
       const double share = total > 0 ? influence(run, filter) / total  // equation 6
                                      : 1 / static_cast<double>(low_.size());
-      if (run.random().chance(budget_ * share)) plan_.push_back(filter);
+      if (run.random().chance(budget_ * share)) plans_[run].push_back(filter);
     }
   }
 
@@ -135,8 +137,8 @@ class Influence : public riffle::Updater {
 
   std::vector<Filter> filters_;
   std::vector<int> low_;
-  std::vector<int> plan_;
-  std::size_t next_probe_ = 0;
+  riffle::PerItem<std::vector<int>> plans_;
+  riffle::PerItem<std::size_t> next_probe_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@ class Oracle : public riffle::Updater {
     plugin.summary = "Takes the true selectivities from the workload, whatever is signalled";
     plugin.citation = "Xie, Zhang, Li and Zhou, IEEE TKDE 2016, section 6";
     plugin.oracle = true;
+    plugin.interleaves = true;
   }
 
   void check(riffle::Run& run) override {
@@ -27,6 +28,7 @@ class Oracle : public riffle::Updater {
     }
   }
 
+  void item_resumes(riffle::Run& run) override { item_begins(run); }
   void item_ends(riffle::Run& /*run*/) override {}
 };
 

@@ -11,6 +11,7 @@ class Resample : public riffle::common::SamplingUpdater {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Collects new samples by answering items in a weighted random order";
     plugin.citation = "Xie, Zhang, Li and Zhou, IEEE TKDE 2016, section 4.2";
+    plugin.interleaves = true;
     declare_sampling(plugin);
     plugin.param("updated_order", updated_order_, "What picks once only updated filters are ready")
         .one_of({"orderer", "random"});

@@ -27,7 +27,8 @@ struct Books : private boost::noncopyable {
   Channel& channel;
   Estimates estimates;
   riffle_state state{};
-  /// The item shown, while strategies work on it. Between items it is null, and no field can be read.
+  /// The item shown, while strategies work on it. Between items it is null, and no field can be
+  /// read.
   const ItemFields* current = nullptr;
   /// For each filter, the items to which none of its queries applied.
   std::vector<std::int64_t> inapplicable;

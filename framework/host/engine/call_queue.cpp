@@ -26,7 +26,8 @@ CallQueue::CallQueue(CallContext& context, FilterPort& port, int index)
       settings_(spec_.calls.value_or(CallSettings())),
       concurrent_(port.fields() != nullptr ? settings_.concurrent : 1),
       lanes_(port, port.fields() != nullptr && settings_.needs_threads(),
-             std::span(context.problem.features).first(port.is_feature() ? 0 : context.problem.features.size()),
+             std::span(context.problem.features)
+                 .first(port.is_feature() ? 0 : context.problem.features.size()),
              context.channel, context.bell),
       jitter_(index) {
   if (port.fields() != nullptr || !settings_.needs_threads()) return;
@@ -181,15 +182,19 @@ void CallQueue::take_in(Call& call) {
     replies = std::move(attempt->replies);
   } else {
     for (Reply& reply : replies)
-      reply.message = fmt::format("it gave no result within its timeout of {} s", settings_.timeout);
+      reply.message =
+          fmt::format("it gave no result within its timeout of {} s", settings_.timeout);
     stragglers_.push_back(attempt);
     if (std::ssize(stragglers_) > concurrent_ + kMostStragglers) {
-      port_.plugin().fail(fmt::format("{} of its calls are still at work after their timeout",
-                                      stragglers_.size()));
+      port_.plugin().fail(
+          fmt::format("{} of its calls are still at work after their timeout", stragglers_.size()));
     }
   }
   const double seconds = done ? attempt->seconds : settings_.timeout;
-  const double cost = price(*attempt, replies, seconds);
+  // Until an attempt has ended, it is not known whether this plugin's costs are seconds.
+  has_answered_ = has_answered_ || done;
+  const double cost =
+      has_answered_ || spec_.cost_is_given() ? price(*attempt, replies, seconds) : 0;
   call.seconds += seconds;
   call.own_cost += cost;
   context_.till.spend(cost + settings_.overhead);
@@ -223,9 +228,18 @@ double CallQueue::price(const Attempt& attempt, std::vector<Reply>& replies, dou
   for (Reply& reply : replies) {
     reply.charge.cost = share;
     reply.reports_cost = spec_.cost_is_given() || has_reported_cost_;
-    if (!reply.failed() || share > 0) dearest_ = std::max(dearest_.value_or(0), share);
   }
+  if (share > 0 || (!replies[0].failed() && !lacks_input(attempt.items[0])))
+    dearest_ = std::max(dearest_.value_or(0), share);
   return total;
+}
+
+/// Such an item is false without any work, and so says nothing of the filter's price or health.
+bool CallQueue::lacks_input(const ItemFields& item) const {
+  const FieldAccess* fields = port_.fields();
+  return fields != nullptr && std::ranges::any_of(fields->used(), [&](int field) {
+           return fields->read(field, item).type == RIFFLE_MISSING;
+         });
 }
 
 void CallQueue::remember(const Attempt& attempt, const std::vector<Reply>& replies) {
@@ -266,10 +280,11 @@ void CallQueue::deliver(Call& call) {
   for (Call::Member& member : call.members) {
     Reply& reply = member.reply;
     ItemState& item = *member.item;
-    item.result(port_.is_feature(), index_) = {item.raw.index, {reply.charge.outcome, cost / items}};
+    item.result(port_.is_feature(), index_) = {item.raw.index,
+                                               {reply.charge.outcome, cost / items}};
     if (port_.is_feature()) item.values[index_] = std::move(reply.value);
     if (call.wakes_items) context_.woken.push_back(&item);
-    has_succeeded_ = has_succeeded_ || !reply.failed();
+    has_succeeded_ = has_succeeded_ || (!reply.failed() && !lacks_input(item));
     if (!reply.failed() || failed_items_++ > 0) continue;
     first_error_ = reply.message;
     if (!first_error_.empty())
@@ -304,7 +319,7 @@ void CallQueue::close() {
 }
 
 void CallQueue::require_alive() const {
-  if (has_succeeded_ || !spec_.calls || failed_items_ < kFewestFailures ||
+  if (has_succeeded_ || context_.is_retrying || !spec_.calls || failed_items_ < kFewestFailures ||
       std::max(failed_items_, failed_attempts_) < kPatience)
     return;
   // Errors may come back sooner than results.

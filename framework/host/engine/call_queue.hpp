@@ -19,6 +19,7 @@ struct CallContext {
   std::shared_ptr<Bell> bell = std::make_shared<Bell>();
   std::deque<ItemState*> woken{};  ///< items whose result has come
   CallTotals totals{};
+  bool is_retrying = false;  ///< the items have failed before, so a row of errors proves nothing
 };
 
 class CallQueue : boost::noncopyable {
@@ -54,6 +55,7 @@ class CallQueue : boost::noncopyable {
   void launch(Call& call, Call::Part& part, double expected);
   void take_in(Call& call);
   double price(const Attempt& attempt, std::vector<Reply>& replies, double seconds);
+  bool lacks_input(const ItemFields& item) const;
   void remember(const Attempt& attempt, const std::vector<Reply>& replies);
   void take_in_stragglers();
   void deliver(Call& call);
@@ -76,6 +78,7 @@ class CallQueue : boost::noncopyable {
   std::int64_t calls_opened_ = 0;
   std::optional<double> dearest_;  ///< the most that an item has cost, if that is not given
   bool has_reported_cost_ = false;
+  bool has_answered_ = false;
 
   std::string definition_;  ///< empty unless its results are remembered
   std::vector<int> key_fields_;

@@ -12,6 +12,7 @@ class Dispatcher : boost::noncopyable {
 
   void remember_in(const Node& path) { context_.paid_results.emplace(path); }
   bool remembers() const { return context_.paid_results.has_value(); }
+  void expect_errors() { context_.is_retrying = true; }
   CallQueue& add_queue(FilterPort& port, int index) {
     return queues_.emplace_back(context_, port, index);
   }
@@ -21,7 +22,9 @@ class Dispatcher : boost::noncopyable {
   /// Returns once the item has its result.
   void call_now(CallQueue& queue, ItemState& item);
   /// Null if there is none. It sends the queues that are full.
-  ItemState* take_woken() { return busy_.empty() && context_.woken.empty() ? nullptr : find_woken(); }
+  ItemState* take_woken() {
+    return busy_.empty() && context_.woken.empty() ? nullptr : find_woken();
+  }
   /// For when no item can go on: sends the fullest queue, or waits a little for an open call.
   /// Returns false if neither can be done, since the budget is spent.
   bool press();

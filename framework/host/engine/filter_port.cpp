@@ -106,9 +106,11 @@ std::vector<Reply> FilterPort::run_all(std::span<const ItemFields> items) {
 
 void FilterPort::refuse_result(double cost, const Chargeable& spec, std::int64_t item) const {
   if (!spec.cost_is_given() && (!std::isfinite(cost) || cost < 0)) {
-    plugin_.fail(fmt::format("it reported the cost {} for \"{}\" at item {}", cost, spec.name, item));
+    plugin_.fail(
+        fmt::format("it reported the cost {} for \"{}\" at item {}", cost, spec.name, item));
   }
-  plugin_.fail(fmt::format("it gave \"{}\" an outcome that is not true, false or error", spec.name));
+  plugin_.fail(
+      fmt::format("it gave \"{}\" an outcome that is not true, false or error", spec.name));
 }
 
 std::string FilterPort::definition() const {

@@ -1,4 +1,5 @@
-// A filter or feature as the host calls it: an instance of its plugin, or one of the workload's own.
+// A filter or feature as the host calls it: an instance of its plugin, or one of the workload's
+// own.
 #pragma once
 
 #include <cfloat>

@@ -35,7 +35,11 @@ std::string group_name(const std::string& label) {
 }  // namespace
 
 Instance::Instance(const PluginUse& use, int index, std::int64_t seed, Channel& channel)
-    : use_(use), index_(index), channel_(channel), label_(use.label), input_files_(use.input_files()) {
+    : use_(use),
+      index_(index),
+      channel_(channel),
+      label_(use.label),
+      input_files_(use.input_files()) {
   host_.size = sizeof host_;
   host_.context = this;
   host_.label = label_.c_str();

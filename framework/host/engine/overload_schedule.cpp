@@ -104,7 +104,8 @@ auto OverloadSchedule::call_shedder(Function hook, Arguments... arguments) {
 void OverloadSchedule::settle_clock() {
   using enum OverloadSettings::Clock;
   window_.flags &= ~std::uint32_t{RIFFLE_WINDOW_WALL_CLOCK};
-  if (settings_.clock == Wall || (settings_.clock == Auto && books_.evaluator.till().costs_are_seconds()))
+  if (settings_.clock == Wall ||
+      (settings_.clock == Auto && books_.evaluator.till().costs_are_seconds()))
     window_.flags |= RIFFLE_WINDOW_WALL_CLOCK;
 }
 
@@ -160,6 +161,7 @@ void OverloadSchedule::decided(ItemState& item) {
   if (!window_is_open_) return Schedule::decided(item);
   const auto position = static_cast<std::int32_t>(item.raw.index - backlog_.start);
   answers_.add(item.record());
+  is_choosing_ = true;  // A shedder may have declined only until this answer was in.
   ++report_.answered;
   report_.cost += item.cost;
   settle_clock();

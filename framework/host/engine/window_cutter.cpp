@@ -90,7 +90,8 @@ std::optional<ExactTime> WindowCutter::period_of(const riffle_item& item) const 
   const Value cell(columns_.read(time_column_, item));
   if (cell.missing()) return std::nullopt;
   ExactBuilder scratch;
-  const std::optional<ExactTime> time = time_of(cell, columns_.read_exact(time_column_, item, scratch));
+  const std::optional<ExactTime> time =
+      time_of(cell, columns_.read_exact(time_column_, item, scratch));
   if (!time) {
     throw InputError(settings_.time ? settings_.time->where : settings_.where,
                      fmt::format("column \"{}\" is \"{:.100}\" at item {}, which is no time; "

@@ -38,7 +38,8 @@ CallSettings read_calls(const Node& table) {
   }
   if (const Node* timeout = table.find("timeout")) calls.timeout = read_seconds(*timeout, false);
   if (const Node* backoff = table.find("backoff")) calls.backoff = read_seconds(*backoff, true);
-  if (const Node* overhead = table.find("overhead")) calls.overhead = overhead->as_real(0, INFINITY);
+  if (const Node* overhead = table.find("overhead"))
+    calls.overhead = overhead->as_real(0, INFINITY);
   return calls;
 }
 

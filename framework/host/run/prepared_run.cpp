@@ -57,12 +57,15 @@ Spec& place(const FilterEntry& entry, std::vector<Spec>& specs, NameIndex& names
   return spec;
 }
 
-void check_flight(const Experiment& experiment, const Problem& problem, const WarningHandler& warn) {
-  const auto each = std::ssize(problem.filters) + std::ssize(problem.features) + problem.query_count();
+void check_flight(const Experiment& experiment, const Problem& problem,
+                  const WarningHandler& warn) {
+  const auto each =
+      std::ssize(problem.filters) + std::ssize(problem.features) + problem.query_count();
   if (experiment.in_flight > 1 && experiment.in_flight * each > limits::kFlightState) {
-    throw InputError(experiment.where,
-                     fmt::format("with {} filters, features and queries, in_flight may be at most {}",
-                                 each, std::max<std::int64_t>(limits::kFlightState / each, 1)));
+    throw InputError(
+        experiment.where,
+        fmt::format("with {} filters, features and queries, in_flight may be at most {}", each,
+                    std::max<std::int64_t>(limits::kFlightState / each, 1)));
   }
   if (experiment.in_flight > 1) return;
   for (const auto* entries : {&experiment.features, &experiment.filters}) {

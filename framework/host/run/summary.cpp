@@ -134,8 +134,8 @@ EveryFilterCost every_filter_cost(const PreparedRun& run) {
       feature_runs[feature] = std::max(feature_runs[feature], runs);
   }
   for (int feature = 0; feature < std::ssize(feature_runs); ++feature) {
-    charge(with_overhead(problem.features[feature]), books.estimates.feature_cost.mean_paid(feature),
-           feature_runs[feature]);
+    charge(with_overhead(problem.features[feature]),
+           books.estimates.feature_cost.mean_paid(feature), feature_runs[feature]);
   }
   return every;
 }
@@ -157,7 +157,8 @@ std::string call_lines(const PreparedRun& run) {
   const std::optional<double>& budget = run.experiment().budget;
   std::string text;
   if (total.items > 0) {
-    std::string counts = fmt::format("{} for {} evaluations", total.attempts, total.items - total.remembered);
+    std::string counts =
+        fmt::format("{} for {} evaluations", total.attempts, total.items - total.remembered);
     if (total.remembered > 0) counts += fmt::format("; {} more were remembered", total.remembered);
     text += line("calls", counts);
   }

@@ -5,8 +5,9 @@
  *   change.
  * - No exception crosses. A plugin reports a fault through riffle_host.fail and returns.
  * - Each side frees what it allocates. An argument is valid during the call, unless noted.
- * - Text is UTF-8, and indices start at 0. The host calls a plugin from one thread, unless a filter's
- *   `calls` have `concurrent` or `timeout`: it then has an instance and a thread for each open call. */
+ * - Text is UTF-8, and indices start at 0. The host calls a plugin from one thread, unless a
+ * filter's `calls` have `concurrent` or `timeout`: it then has an instance and a thread for each
+ * open call. */
 #ifndef RIFFLE_ABI_H
 #define RIFFLE_ABI_H
 

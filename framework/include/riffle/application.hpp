@@ -133,8 +133,8 @@ class Queries {
       for (const void* item : items) typed.push_back(static_cast<const T*>(item));
       return test(typed);
     };
-    flight_.called.push_back({application_.filters.size(), erased, std::move(calls.settings),
-                              std::move(calls.version)});
+    flight_.called.push_back(
+        {application_.filters.size(), erased, std::move(calls.settings), std::move(calls.version)});
     application_.filters.push_back({std::move(name), {}, std::move(options)});
   }
 
@@ -158,10 +158,12 @@ class Queries {
   const std::string& query_name(int query) const { return application_.queries.at(query).name; }
 
   /// Calls `next` until it gives no item, and `on_answer` for each item in turn, both on this
-  /// thread. It holds at most `in_flight` items, by default one. Each run starts its strategy afresh.
+  /// thread. It holds at most `in_flight` items, by default one. Each run starts its strategy
+  /// afresh.
   ///
   /// Throws std::invalid_argument for a mistake in the filters, the queries or the options, and
-  /// std::runtime_error if a plugin or the log fails, or the budget is spent. What your functions throw passes through.
+  /// std::runtime_error if a plugin or the log fails, or the budget is spent. What your functions
+  /// throw passes through.
   RunTotals run(const std::function<std::optional<T>()>& next,
                 const std::function<void(const T&, const ItemAnswer&)>& on_answer,
                 const RunOptions& options = {}) const {

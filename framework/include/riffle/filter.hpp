@@ -52,8 +52,9 @@ class Filter : public Plugin {
   virtual Result evaluate(const Item& item) = 0;
   /// Override it to let the plugin stand in [features].
   virtual Result compute(const Item& /*item*/) { return Result::error("it computes no feature"); }
-  /// Override these if items are quicker together: a result for each, under `calls = { batch = N }`.
-  /// If one throws, or gives too few or too many, the batch is split to find the items at fault.
+  /// Override these if items are quicker together: a result for each, under `calls = { batch = N
+  /// }`. If one throws, or gives too few or too many, the batch is split to find the items at
+  /// fault.
   virtual std::vector<Result> evaluate_batch(const Items& /*items*/) { return {}; }
   virtual std::vector<Result> compute_batch(const Items& /*items*/) { return {}; }
 

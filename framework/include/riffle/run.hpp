@@ -156,7 +156,9 @@ class Run : public FieldContext {
   /// How many items the strategy has seen to their end. Calibration items are not among them.
   std::int64_t items_seen() const { return state_->items_seen; }
   /// The most items that are at work at once.
-  int in_flight() const { return state_->size > offsetof(riffle_state, slot) ? state_->in_flight : 1; }
+  int in_flight() const {
+    return state_->size > offsetof(riffle_state, slot) ? state_->in_flight : 1;
+  }
   /// A number below in_flight() that no other item in flight has.
   int slot() const { return state_->size > offsetof(riffle_state, slot) ? state_->slot : 0; }
   Outcome outcome(int filter) const { return static_cast<Outcome>(state_->outcome[filter]); }

@@ -99,7 +99,7 @@ class Shedder : public Plugin {
   virtual void start(Window& /*window*/) {}
   virtual void window_begins(Window& /*window*/) {}
   /// A position that is not answered yet, or kNone to shed the rest. It is called only while there
-  /// is such a position, and time.
+  /// is such a position, and time. After kNone, it is asked again as the items in flight end.
   virtual int next(Window& window) = 0;
   /// After each answered item. The Run still has its evaluations, answers and signals.
   virtual void item_ends(Window& /*window*/, const Answer& /*answer*/) {}

@@ -27,8 +27,9 @@ class CellReader : public riffle::Filter {
 };
 
 class BackwardsOrderer : public Orderer {
-  void declare(Declaration& /*plugin*/) override {}
+  void declare(Declaration& plugin) override { plugin.interleaves = true; }
   void item_begins(Run& run) override { unprobed_ = run.filter_count(); }
+  void item_resumes(Run& run) override { item_begins(run); }
   int pick(Run& run) override {
     return run.ready().least([](int filter) { return -filter; });
   }

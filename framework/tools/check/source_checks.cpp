@@ -21,7 +21,7 @@ Node exhaustive(Node experiment) {
 /// The requested experiment, checked and with its defaults filled in.
 Experiment given_experiment(Subject& subject) {
   Node file = *subject.request.experiment;
-  for (const char* key : {"matrix", "overload"}) file.erase(key);
+  for (const char* key : {"matrix", "overload", "in_flight", "remember"}) file.erase(key);
   file.set("seed", Node::of_integer(subject.request.seed));
   Experiment experiment;
   try {
@@ -45,24 +45,34 @@ Experiment given_experiment(Subject& subject) {
   return experiment;
 }
 
-std::string compare_backwards(Subject& subject, const Node& experiment) {
-  const Transcript forwards = subject.run(experiment);
-  const Transcript backwards =
-      subject.run(with(experiment, {"calibrate=0", "overload={ window = 100, deadline = inf }",
-                                    fmt::format("strategy.shedder={}", kBackwards)}));
-  const auto [one, other] = std::ranges::mismatch(forwards.outcomes, backwards.outcomes);
-  if (one == forwards.outcomes.end() || other == backwards.outcomes.end()) {
-    if (forwards.items() == backwards.items()) return "";
+/// `how` says in words what `changes` do.
+std::string require_same_outcomes(Subject& subject, const Node& experiment,
+                                  const std::vector<std::string>& changes, const char* how) {
+  const Transcript plain = subject.run(experiment);
+  const Transcript changed = subject.run(with(experiment, changes));
+  const auto [one, other] = std::ranges::mismatch(plain.outcomes, changed.outcomes);
+  if (one == plain.outcomes.end() || other == changed.outcomes.end()) {
+    if (plain.items() == changed.items()) return "";
     throw std::runtime_error(
-        fmt::format("one run had {} items, and one {}", forwards.items(), backwards.items()));
+        fmt::format("one run had {} items, and one {}", plain.items(), changed.items()));
   }
-  const std::string& filter =
-      forwards.filters[std::ranges::mismatch(*one, *other).in1 - one->begin()];
+  const std::string& filter = plain.filters[std::ranges::mismatch(*one, *other).in1 - one->begin()];
   throw std::runtime_error(fmt::format(
-      "at item {} {} changed when items and filters were taken in reverse, so strategies would "
+      "at item {} {} changed when {}, so strategies would "
       "get different answers; let an outcome depend on its item alone",
-      one - forwards.outcomes.begin(),
-      filter == kCellReader ? "a cell" : fmt::format("the outcome of \"{}\"", filter)));
+      one - plain.outcomes.begin(),
+      filter == kCellReader ? "a cell" : fmt::format("the outcome of \"{}\"", filter), how));
+}
+
+std::string compare_backwards(Subject& subject, const Node& experiment) {
+  return require_same_outcomes(subject, experiment,
+                               {"calibrate=0", "overload={ window = 100, deadline = inf }",
+                                fmt::format("strategy.shedder={}", kBackwards)},
+                               "items and filters were taken in reverse");
+}
+
+bool has_calls(const Node& node) {
+  return node.key == "calls" || std::ranges::any_of(node.children, has_calls);
 }
 
 std::string tally(const Transcript& run) {
@@ -174,6 +184,13 @@ std::vector<Check> filter_checks(Subject& subject) {
   checks.push_back(subject.survives("missing-values", "every value is missing", [=, &subject] {
     return given ? given_filters_on_gaps(subject) : with(experiment(), {"workload.cells=missing"});
   }));
+  if (has_calls(subject.request.experiment.value_or(subject.request.parameters))) {
+    checks.push_back(
+        {"in-flight", "outcomes do not depend on the other items of a call", [=, &subject] {
+           return require_same_outcomes(subject, experiment(), {"in_flight=64"},
+                                        "64 items were in flight");
+         }});
+  }
   if (given) return checks;
   checks.push_back(
       subject.survives("odd-values", "infinite and huge numbers; empty, long and unusual texts",

@@ -14,7 +14,8 @@ struct Case {
   std::vector<std::string> changes;  ///< to the ordinary experiment
 };
 
-std::vector<Case> cases_for(int role) {
+std::vector<Case> cases_for(const LoadedPlugin& plugin) {
+  const int role = plugin.descriptor.role;
   std::vector<Case> cases{
       {"drift",
        "an ordinary stream with a change",
@@ -35,6 +36,15 @@ std::vector<Case> cases_for(int role) {
       {"untold", "no cost or selectivity is known at first", {"workload.told=false"}},
       {"calibrated", "it starts after calibration", {"workload.told=false", "calibrate=20"}},
       {"empty", "an empty stream", {"workload.items=0"}}};
+  if (plugin.declares(RIFFLE_INTERLEAVES)) {
+    Case flight{"in-flight",
+                "items wait for batches, and go on in another order",
+                {"in_flight=16", "workload.items=1500", "workload.change_at=700",
+                 "workload.guards=true", "workload.errors=[0.05]"}};
+    for (int filter = 0; filter < 10; filter += 2)
+      flight.changes.push_back(fmt::format("filters.f{}={{ calls = {{ batch = 4 }} }}", filter));
+    cases.push_back(std::move(flight));
+  }
   if (role == RIFFLE_UPDATER) {
     cases.push_back({"signals",
                      "signals of every kind, at any moment",
@@ -114,7 +124,7 @@ std::string score(Subject& subject) {
 }  // namespace
 
 std::vector<Check> strategy_checks(Subject& subject) {
-  const std::vector<Case> cases = cases_for(subject.plugin.descriptor.role);
+  const std::vector<Case> cases = cases_for(subject.plugin);
   std::vector<Check> checks;
   for (const Case& chosen : cases) {
     checks.push_back(subject.survives(chosen.name, chosen.promise, [&subject, chosen] {

@@ -62,10 +62,10 @@ bool EarlierResults::hand_over(Outcomes& table, const Chargeable& spec, int inde
 }
 
 KeptValue EarlierResults::value(std::int64_t item, int feature) {
-  return {{types_.at(item, feature), integers_.at(item, feature), reals_.at(item, feature), nullptr,
-           0},
-          bytes(text_stops_, "/feature_text/byte", item, feature),
-          has_exact_forms_ ? bytes(exact_stops_, "/feature_exact/byte", item, feature) : ""};
+  return {
+      {types_.at(item, feature), integers_.at(item, feature), reals_.at(item, feature), nullptr, 0},
+      bytes(text_stops_, "/feature_text/byte", item, feature),
+      has_exact_forms_ ? bytes(exact_stops_, "/feature_exact/byte", item, feature) : ""};
 }
 
 std::string EarlierResults::bytes(ItemRows<std::int64_t>& stops, const char* dataset,

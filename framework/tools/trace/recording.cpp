@@ -12,7 +12,12 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::seconds kCommitInterval{1};
 
-std::string retries_file(const fs::path& trace) { return fs::absolute(trace).string() + ".retries"; }
+/// Holds the results that were paid for, and are not in the trace yet.
+std::string side_file(const fs::path& trace) { return fs::absolute(trace).string() + ".paid"; }
+
+void remove_side_file(const fs::path& trace) {
+  for (const char* suffix : {"", "-wal", "-shm"}) fs::remove(side_file(trace) + suffix);
+}
 
 /// The first item with an error that another attempt may mend; or else the trace's length.
 std::int64_t first_to_retry(const EarlierTrace& earlier, const PreparedRun& run) {
@@ -47,19 +52,22 @@ class Recording final : Schedule, Sink {
     earlier_items_ = earlier.items();
     adopted_ = sound;
     writer_.adopt(earlier, sound);
-    if (sound == earlier_items_) return;
-    results_.emplace(earlier_.emplace(std::move(earlier)), run_.problem());
-    // Until the draft takes the trace's name, nothing else would keep what the retries paid for.
-    if (!run_.experiment().remember)
-      engine_.books().evaluator.dispatcher().remember_in(Node::of_text(retries_file(plan_.path)));
+    if (sound < earlier_items_)
+      results_.emplace(earlier_.emplace(std::move(earlier)), run_.problem());
   }
 
   Recorded execute(const std::atomic<bool>& stop) {
+    const Experiment& experiment = run_.experiment();
+    const bool results_wait =
+        results_ || experiment.in_flight > 1 || fs::exists(side_file(plan_.path));
+    if (results_wait && !experiment.remember && !experiment.workload.piped_input())
+      engine_.books().evaluator.dispatcher().remember_in(Node::of_text(side_file(plan_.path)));
+    if (results_) engine_.books().evaluator.dispatcher().expect_errors();
     Ending ending{};
     try {
       engine_.evaluate_everything();
       engine_.start();
-      ending = walk_stream(run_.stream(), engine_, *this, run_.experiment().limit, stop);
+      ending = walk_stream(run_.stream(), engine_, *this, experiment.limit, stop);
     } catch (const std::exception& cause) {
       close_failed(cause.what());
       throw;
@@ -101,8 +109,7 @@ class Recording final : Schedule, Sink {
 
   void on_pause() override {
     plan_.progress(writer_.items());
-    if (caught_up() && (!published_ || Clock::now() - last_commit_ >= kCommitInterval))
-      commit();
+    if (caught_up() && (!published_ || Clock::now() - last_commit_ >= kCommitInterval)) commit();
   }
 
   void commit() {
@@ -175,7 +182,8 @@ Recorded record_or_continue(PreparedRun& run, const RecordingPlan& plan,
   require_same_experiment(earlier, run, identity);
   const std::optional<std::int64_t> limit = run.experiment().limit;
   const std::int64_t sound = first_to_retry(earlier, run);
-  if (has_every_item(earlier, limit) && (sound == earlier.items() || (limit && *limit < earlier.items())))
+  if (has_every_item(earlier, limit) &&
+      (sound == earlier.items() || (limit && *limit < earlier.items())))
     return {Ending::Complete, earlier.items(), earlier.items()};
   // Refusing would throw the earlier work away after every rebuild.
   if (earlier.text("plugins_hash") != evaluating_plugins_hash(run)) {
@@ -191,10 +199,9 @@ Recorded record_or_continue(PreparedRun& run, const RecordingPlan& plan,
 }  // namespace
 
 Recorded record_trace(PreparedRun& run, const RecordingPlan& plan, const std::atomic<bool>& stop) {
+  if (plan.replace) remove_side_file(plan.path);
   Recorded recorded = record_or_continue(run, plan, stop);
-  if (recorded.ending == Ending::Complete) {
-    for (const char* suffix : {"", "-wal", "-shm"}) fs::remove(retries_file(plan.path) + suffix);
-  }
+  if (recorded.ending == Ending::Complete) remove_side_file(plan.path);
   recorded.errors = find_errors(EarlierTrace(plan.path), run.problem());
   return recorded;
 }

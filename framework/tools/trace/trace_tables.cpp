@@ -60,8 +60,8 @@ void StringTables::add(std::string_view bytes) {
 
 void StringTables::copy(const EarlierTrace& earlier, std::int64_t items) {
   std::vector<std::int64_t> last(stops_.width());
-  earlier.read(stops_.path() + "/" + stop_name_, H5T_NATIVE_INT64, last.size(), items - 1,
-               1, last.data());
+  earlier.read(stops_.path() + "/" + stop_name_, H5T_NATIVE_INT64, last.size(), items - 1, 1,
+               last.data());
   length_ = last.back();
   table_.copy(earlier, length_);
 }

@@ -100,8 +100,7 @@ void TraceWriter::add_outcomes(const ItemState& item) {
   const auto charge_of = [&](const ItemState::Known& result) {
     return item.has(result) ? result.charge : Charge{RIFFLE_BLOCKED, 0};
   };
-  for (const ItemState::Known& filter : item.filters)
-    filter_outcomes_.add(charge_of(filter));
+  for (const ItemState::Known& filter : item.filters) filter_outcomes_.add(charge_of(filter));
   filter_outcomes_.table().spill();
   if (!feature_outcomes_) return;
   for (std::size_t index = 0; index < item.features.size(); ++index) {

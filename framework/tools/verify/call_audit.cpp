@@ -22,7 +22,8 @@ bool exceeds(double more, double less, std::int64_t terms) {
 CallAudit::CallAudit(hid_t log) {
   if (h5::check(H5Lexists(log, "/calls", H5P_DEFAULT)) == 0) return;
   const auto rows = [&](const char* table) {
-    return std::min<std::int64_t>(ColumnReader<double>(log, table, "cost").rows(), limits::kFilters);
+    return std::min<std::int64_t>(ColumnReader<double>(log, table, "cost").rows(),
+                                  limits::kFilters);
   };
   filter_calls_.resize(rows("/filters"));
   feature_calls_.resize(rows("/features"));

@@ -33,6 +33,7 @@ std::string_view composed(std::string_view text, std::string& storage) {
 class Test : public Filter {
   void declare(Declaration& plugin) override {
     plugin.summary = "Compares a column or a feature with a number, a date or a text";
+    plugin.cheap = true;
     plugin
         .param("test", source_,
                "Such as speed < 50, road == 'Ringvej', text contains 'jam' or text matches '^RT'")

@@ -15,6 +15,7 @@ class Clairvoyant : public Orderer {
     plugin.summary =
         "Sees every outcome beforehand: the least possible cost, estimated on large problems";
     plugin.oracle = true;
+    plugin.interleaves = true;
     plugin.param("steps", steps_, "Steps of local search for each filter of an item's first cover")
         .within(0, 1e6);
     plugin.param("nodes", nodes_, "The most nodes of branch and bound for an item").within(1, 1e12);
@@ -28,20 +29,20 @@ class Clairvoyant : public Orderer {
                    .columns = {{"share", "Of the items, those whose cost is proven least"}}});
   }
 
-  void item_begins(Run& /*run*/) override { planned_ = false; }
+  void item_begins(Run& run) override { proofs_[run].planned = false; }
 
   int pick(Run& run) override {
-    if (!std::exchange(planned_, true)) {
+    Proof& proof = proofs_[run];
+    if (!std::exchange(proof.planned, true)) {
       // A problem that defeats the proof time after time gets an attempt only now and then.
       const bool attempt = failures_in_a_row_ < kPatience || run.items_seen() % kPatience == 0;
       const bool proven = certificate_->find(steps_, attempt ? nodes_ : 1);
       failures_in_a_row_ = proven ? 0 : failures_in_a_row_ + 1;
       estimated_ += proven ? 0 : 1;
-      next_ = 0;
+      proof.left.assign(certificate_->filters().rbegin(), certificate_->filters().rend());
     }
-    const std::span<const int> filters = certificate_->filters();
-    while (next_ < filters.size() && !run.is_ready(filters[next_])) ++next_;
-    return next_ < filters.size() ? filters[next_] : kNone;
+    while (!proof.left.empty() && !run.is_ready(proof.left.back())) proof.left.pop_back();
+    return proof.left.empty() ? kNone : proof.left.back();
   }
 
   void finish(Run& run) override {
@@ -54,6 +55,11 @@ class Clairvoyant : public Orderer {
   }
 
  private:
+  struct Proof {
+    bool planned = false;
+    std::vector<int> left;  ///< the next filter last
+  };
+
   static constexpr std::int64_t kPatience = 64;
 
   std::int64_t steps_ = 30;
@@ -61,8 +67,7 @@ class Clairvoyant : public Orderer {
 
   std::unique_ptr<Certificate> certificate_;
   Table totals_;
-  std::size_t next_ = 0;
-  bool planned_ = false;
+  PerItem<Proof> proofs_;
   std::int64_t estimated_ = 0;
   std::int64_t failures_in_a_row_ = 0;
 };

@@ -21,6 +21,7 @@ class Optimal : public common::PipelineOrderer {
   void declare(Declaration& plugin) override {
     plugin.summary = "The exact optimum for up to " + std::to_string(kMaxFilters) + " filters";
     plugin.oracle = true;
+    plugin.interleaves = true;
     plugin
         .param("model", model_,
                "The best plan for independent filters, or each query's best fixed order for its "
@@ -104,7 +105,7 @@ class Optimal : public common::PipelineOrderer {
 
   /// Whether this is the first item, or what the plan rests on has changed. If so, notes it anew.
   bool inputs_moved(Run& run) {
-    bool moved = run.items_seen() == 0;
+    bool moved = selectivities_.empty();
     for (std::size_t i = 0; i < used_.size() && !moved; ++i) {
       // Only the truth can outdate a joint profile, and an unknown truth compares as no move.
       const double s = joint_ ? run.true_selectivity(used_[i]) : selectivity(run, used_[i]);

@@ -72,6 +72,8 @@ class Plan {
       cover_.consider(kept_);
       improve(steps);
     }
+    // The plan for an item that resumes is no start for a new one.
+    if (run_.in_flight() > 1 && !run_.evaluations().empty()) return;
     kept_.assign(cover_.members().values().begin(), cover_.members().values().end());
   }
 

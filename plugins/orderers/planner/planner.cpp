@@ -64,8 +64,9 @@ class Picker {
     if (evaluation.outcome == Outcome::Error && is_guard_[evaluation.filter]) in_step_ = false;
   }
 
+  void turn_to_another_item() { in_step_ = false; }
+
   void end_item() {
-    in_step_ = false;
     if (run_.evaluations().empty()) return;
     evaluation_cost_ += 0.05 * (run_.item_cost() / run_.evaluations().size() - evaluation_cost_);
   }
@@ -86,6 +87,9 @@ class Picker {
     prospects_.begin_item();
     ranking_.begin_item();
     plan_.drop();
+    if (run_.in_flight() > 1) {
+      for (const Evaluation evaluation : run_.evaluations()) plan_.retire(evaluation);
+    }
     forced_.clear();
     open_ = 0;
     for (int query = 0; query < run_.query_count(); ++query) {
@@ -155,6 +159,7 @@ class Planner : public Orderer {
  public:
   void declare(Declaration& plugin) override {
     plugin.summary = "Plans a cheap cover of the open queries, and repairs it as outcomes arrive";
+    plugin.interleaves = true;
     plugin
         .param("budget", budget_,
                "The most steps of local search for a plan or a repair; 0 turns planning off")
@@ -162,6 +167,8 @@ class Planner : public Orderer {
   }
 
   void start(Run& run) override { picker_ = std::make_unique<Picker>(run, budget_); }
+  void item_begins(Run& /*run*/) override { picker_->turn_to_another_item(); }
+  void item_resumes(Run& run) override { item_begins(run); }
   int pick(Run& /*run*/) override { return picker_->pick(); }
   void outcome_arrives(Run& /*run*/, const Evaluation& evaluation) override {
     picker_->observe(evaluation);

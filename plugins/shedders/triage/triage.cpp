@@ -14,6 +14,7 @@ namespace {
 class Triage : public Shedder {
   void declare(Declaration& plugin) override {
     plugin.summary = "The likeliest matches for their cost first, until the deadline";
+    plugin.interleaves = true;
     plugin.param(
         "weigh_cost", weigh_cost_,
         "Whether to divide the chance by the time; that finds more, but favours short texts");
@@ -41,7 +42,6 @@ class Triage : public Shedder {
       usual_length_ += (std::log1p(item.tokens) - usual_length_) / ++lengths_;
     }
     found_ = 0;
-    answered_ = 0;
     ranked_ = false;
     if (window.is_warmup() || window.size() == 0) return;
     calibration_.begin_window();
@@ -62,12 +62,13 @@ class Triage : public Shedder {
       const int position = pop(waiting_);
       if (!window.is_answered(position) && fits(window, position)) return position;
     }
-    return answered_ == 0 ? test_cost() : kNone;
+    const bool idle = std::ranges::none_of(std::views::iota(0, window.size()),
+                                           [&](int at) { return window.is_answered(at); });
+    return idle ? test_cost() : kNone;
   }
 
   void item_ends(Window& window, const Answer& answer) override {
     Candidate& item = items_[answer.position];
-    ++answered_;
     found_ += answer.matched() ? 1 : 0;
     cost_.add(item.tokens, answer.time);
     if (!answer.observed()) return;
@@ -205,7 +206,6 @@ class Triage : public Shedder {
   std::vector<int> waiting_;  ///< the best last
   std::vector<int> beyond_plan_;
   bool ranked_ = false;
-  int answered_ = 0;
   double found_ = 0;
 };
 

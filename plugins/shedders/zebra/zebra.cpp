@@ -13,6 +13,7 @@ class Zebra : public Shedder {
   void declare(Declaration& plugin) override {
     plugin.summary = "Drops the items that a learned classifier finds unlikely to match";
     plugin.citation = "Yu, He, Yang, Ye, Fan, Jing, Zhang and Wang, 2022, sections 3 to 5.5";
+    plugin.interleaves = true;
     filters_.declare(plugin);
     plugin.param("search", search_, "Algorithm 1 or 2").one_of({"exhaustive", "advanced"});
     plugin.param("steps", steps_, "The grid's steps in accuracy and in sample rate")
@@ -193,12 +194,14 @@ class ZebraDynamic : public Zebra {
   void window_begins(Window& window) override {
     Zebra::window_begins(window);
     labels_ = positives_ = 0;
+    answers_ = 0;
   }
 
   int next(Window& window) override {
     if (cold() || planned()) return Zebra::next(window);
     if (sample().taken() < sample_size_ && window.time_used() < sample_time_ * window.deadline())
       return sample().take();
+    if (answers_ < sample().taken()) return kNone;  // It is asked again as they come in.
     if (labels_ > 0 && std::abs(positives_ / labels_ - share()) > shift_) {
       window.decide("recalibrate", kNone,
                     {std::abs(positives_ / labels_ - share()), shift_, positives_ / labels_});
@@ -209,6 +212,7 @@ class ZebraDynamic : public Zebra {
 
   void item_ends(Window& window, const Answer& answer) override {
     Zebra::item_ends(window, answer);
+    ++answers_;
     labels_ += answer.observed() ? 1 : 0;
     positives_ += answer.matched() ? 1 : 0;
   }
@@ -216,6 +220,7 @@ class ZebraDynamic : public Zebra {
   int sample_size_ = 100;
   double sample_time_ = 0.2;
   double shift_ = 0.05;
+  int answers_ = 0;
   double labels_ = 0;
   double positives_ = 0;
 };

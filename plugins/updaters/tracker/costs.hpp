@@ -3,7 +3,7 @@
 #pragma once
 
 #include <algorithm>
-#include <riffle/run.hpp>
+#include <riffle/strategy.hpp>
 #include <vector>
 
 #include "running_cost.hpp"
@@ -12,24 +12,40 @@ namespace riffle::tracker {
 
 class Costs {
  public:
-  explicit Costs(const Run& run) : filters_(run.filter_count()), features_(run.feature_count()) {
+  explicit Costs(const Run& run)
+      : filters_(run.filter_count(), RunningCost(run.in_flight())),
+        features_(run.feature_count(), RunningCost(run.in_flight())),
+        is_followed_(run.filter_count()) {
     const bool calibrated = run.calibration_items() > 0;
+    // What has a price before it ever ran has an overhead. An item's share of that swings with each
+    // batch, so the host's mean serves better.
+    const auto has_overhead = [&](double cost) { return !calibrated && cost > kUntried; };
     for (int filter = 0; filter < run.filter_count(); ++filter) {
-      if (run.cost_is_stated(filter)) continue;
+      if (run.cost_is_stated(filter) || has_overhead(run.own_cost(filter))) continue;
+      is_followed_[filter] = true;
       unstated_filters_.push_back(filter);
       if (calibrated) filters_[filter].start_from(run.own_cost(filter));
     }
     for (int feature = 0; feature < run.feature_count(); ++feature) {
-      if (run.feature_cost_is_stated(feature)) continue;
+      if (run.feature_cost_is_stated(feature) || has_overhead(run.feature_cost(feature))) continue;
       unstated_features_.push_back(feature);
       if (calibrated) features_[feature].start_from(run.feature_cost(feature));
     }
   }
 
-  void end_item(const Run& run) {
+  void begin_item(const Run& run) {
+    Taken& taken = taken_[run];
+    taken.evaluations = 0;
+    taken.cost = 0;
+    taken.features.assign(features_.size(), false);
+  }
+
+  /// Those of the current item that it has not taken yet.
+  void take_payments(const Run& run) {
     if (unstated_filters_.empty() && unstated_features_.empty()) return;
-    spent_ += run.item_cost() / level_;
-    note_payments(run);
+    Taken& taken = taken_[run];
+    spent_ += (run.item_cost() - std::exchange(taken.cost, run.item_cost())) / level_;
+    note_payments(run, taken);
     for (const int filter : unstated_filters_) run.track_cost(filter, estimate(filters_[filter]));
     for (const int feature : unstated_features_) {
       run.track_feature_cost(feature, estimate(features_[feature]));
@@ -42,7 +58,13 @@ class Costs {
   static constexpr double kOutlier = 5;
   static constexpr double kUntried = 1e-9;
 
-  void note_payments(const Run& run) {
+  struct Taken {
+    int evaluations = 0;
+    double cost = 0;
+    std::vector<bool> features;
+  };
+
+  void note_payments(const Run& run, Taken& taken) {
     double paid = 0;
     double expected = 0;
     const auto note = [&](RunningCost& cost, double payment) {
@@ -52,15 +74,19 @@ class Costs {
       }
       cost.add(payment / level_, run.costs_are_measured(), spent_, patience());
     };
-    for (const Evaluation evaluation : run.evaluations()) {
-      if (run.cost_is_stated(evaluation.filter)) continue;
-      note(filters_[evaluation.filter], evaluation.own_cost);
+    while (taken.evaluations < run.evaluations().size()) {
+      const Evaluation evaluation = run.evaluations()[taken.evaluations++];
+      if (is_followed_[evaluation.filter]) note(filters_[evaluation.filter], evaluation.own_cost);
     }
     for (const int feature : unstated_features_) {
-      if (run.feature_paid(feature)) note(features_[feature], run.feature_payment(feature));
+      if (!run.feature_paid(feature) || taken.features[feature]) continue;
+      taken.features[feature] = true;
+      note(features_[feature], run.feature_payment(feature));
     }
     if (expected > 0) {
-      level_ = std::clamp(level_ * (1 + kLevelRate * (paid / expected - 1)), 1e-6, 1e6);
+      // In flight, one filter's payments come many in a row.
+      const double rate = kLevelRate / run.in_flight();
+      level_ = std::clamp(level_ * (1 + rate * (paid / expected - 1)), 1e-6, 1e6);
     }
   }
 
@@ -76,6 +102,8 @@ class Costs {
   // Relative to the level.
   std::vector<RunningCost> filters_;
   std::vector<RunningCost> features_;
+  std::vector<bool> is_followed_;
+  PerItem<Taken> taken_;
   double level_ = 1;
   double spent_ = 0;
 };

@@ -8,6 +8,9 @@ namespace riffle::tracker {
 
 class RunningCost {
  public:
+  /// The payments of one batch are all alike, so it remembers more of them in flight.
+  explicit RunningCost(int in_flight) : memory_(std::clamp(in_flight, kMemory, 8 * kMemory)) {}
+
   /// Starts from a mean of earlier payments, which counts for little: it may hold a cold start.
   void start_from(double mean) {
     mean_ = mean;
@@ -16,7 +19,7 @@ class RunningCost {
 
   /// `timed` says that it came from a clock. `spent` is what the whole run has paid so far.
   void add(double cost, bool timed, double spent, double patience) {
-    payments_ = std::min(payments_ + 1, kMemory);
+    payments_ = std::min(payments_ + 1, memory_);
     if (payments_ == 2) {
       mean_ = std::min(mean_, cost);  // A first call fills caches and loads code.
     } else {
@@ -52,6 +55,7 @@ class RunningCost {
     return mean_ > 0 ? 1 / (1 + (spent - spent_then_) / (patience * mean_)) : 1;
   }
 
+  int memory_;
   double mean_ = 0;
   double spent_then_ = 0;
   int payments_ = 0;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <riffle/run.hpp>
+#include <riffle/strategy.hpp>
 #include <vector>
 
 #include "belief.hpp"
@@ -40,19 +40,32 @@ class Selectivities {
 
   void begin_item() {
     const std::int64_t now = run_.items_seen();
-    if (now % Pool::kEvery == Pool::kEvery - 1) revise_pool();
+    const std::int64_t turn = begun_++;
+    if (turn % Pool::kEvery == Pool::kEvery - 1) revise_pool();
     // Unobserved beliefs widen slowly, so they take turns.
-    for (auto filter = now % kAgeEvery; filter < run_.filter_count(); filter += kAgeEvery) {
+    for (auto filter = turn % kAgeEvery; filter < run_.filter_count(); filter += kAgeEvery) {
       filters_[filter].each_belief([&](Belief& belief) {
         belief.age(now, pool_.hazard(), pool_.fresh());
         belief.summarise(settings_.optimism);
       });
     }
-    for (int filter = 0; filter < run_.filter_count(); ++filter) {
-      filters_[filter].given = nullptr;
-      filters_[filter].cue = Cue::None;
-      publish(filter);
+    told_[run_].clear();
+    resume_item();
+  }
+
+  void resume_item() {
+    for (Filter& state : filters_) {
+      state.given = nullptr;
+      state.cue = Cue::None;
     }
+    for (const auto& [filter, partner, passed, cue] : told_[run_]) {
+      Filter& state = filters_[filter];
+      const auto link = std::ranges::find(state.links, partner, &Link::partner);
+      if (link == state.links.end()) continue;
+      state.given = &link->given[passed ? 1 : 0];
+      state.cue = cue;
+    }
+    for (int filter = 0; filter < run_.filter_count(); ++filter) publish(filter);
   }
 
   void observe(int filter, bool passed) {
@@ -109,6 +122,14 @@ class Selectivities {
     int partner;
     std::int64_t used_at;
     std::array<Belief, 2> given;  ///< the partner's false, and its true
+  };
+
+  /// A link that came to hold in an item.
+  struct Told {
+    int filter;
+    int partner;
+    bool passed;
+    Cue cue;
   };
 
   struct Filter {
@@ -174,6 +195,7 @@ class Selectivities {
       link.used_at = run_.items_seen();
       state.given = &given;
       state.cue = cue;
+      told_[run_].push_back({filter, partner, passed, cue});
       publish(filter);
     }
   }
@@ -230,6 +252,8 @@ class Selectivities {
   Screen screen_;
   std::vector<std::pair<int, Screen::Finding>> findings_;
   Pool pool_;
+  PerItem<std::vector<Told>> told_;
+  std::int64_t begun_ = 0;
 };
 
 }  // namespace riffle::tracker

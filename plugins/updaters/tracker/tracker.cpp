@@ -14,6 +14,7 @@ class Tracker : public Updater {
  public:
   void declare(Declaration& plugin) override {
     plugin.summary = "Forecasts each outcome and cost from those already paid for, without probes";
+    plugin.interleaves = true;
     plugin
         .param("hazard", settings_.hazard,
                "The chance that a filter changes at an item, until the stream shows its own")
@@ -38,16 +39,22 @@ class Tracker : public Updater {
     costs_ = std::make_unique<Costs>(run);
   }
 
-  void item_begins(Run& /*run*/) override { selectivities_->begin_item(); }
+  void item_begins(Run& run) override {
+    selectivities_->begin_item();
+    costs_->begin_item(run);
+  }
+  void item_resumes(Run& /*run*/) override { selectivities_->resume_item(); }
 
-  void outcome_arrives(Run& /*run*/, const Evaluation& evaluation) override {
+  void outcome_arrives(Run& run, const Evaluation& evaluation) override {
     if (evaluation.observed()) selectivities_->observe(evaluation.filter, evaluation.passed());
+    // Or a whole flight would try each filter whose cost is not known yet.
+    if (run.in_flight() > 1) costs_->take_payments(run);
   }
 
   void item_ends(Run& run) override {
     for (const Signal signal : run.signals()) heed(run, signal);
     selectivities_->end_item();
-    costs_->end_item(run);
+    if (run.in_flight() == 1) costs_->take_payments(run);
   }
 
  private:

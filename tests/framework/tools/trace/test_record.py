@@ -46,7 +46,8 @@ def test_a_stopped_recording_continues_without_paying_again(cli, folder, build, 
     assert found == status
     assert 0 < kept < 200
     if how == signal.SIGINT:
-        assert paid(folder) == list(range(kept))
+        # A result that comes with the signal may be false, and is not kept.
+        assert paid(folder) in (list(range(kept)), list(range(kept + 1)))
 
     assert "partial = true" in cli("run", "replay.toml", status=2).stderr
     partial = cli("run", "replay.toml", "--set", "workload.partial=true", "--answers", "-")
