@@ -1,16 +1,20 @@
 #include "python/interpreter.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <pybind11/eval.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
-#include <iostream>
 #include <riffle/context.hpp>
 #include <stdexcept>
 #include <string>
+#include <thread>
+
+#include "python/output.hpp"
 
 namespace riffle::python {
 namespace {
@@ -96,46 +100,93 @@ void initialise() {
   PyEval_SaveThread();
 }
 
-PyGILState_STATE take_lock() {
-  if (Py_IsInitialized() == 0) initialise();
+/// What threads of the kind Call are doing, shared by the plugins that link this.
+struct Calls {
+  std::atomic<int> open = 0;
+  std::atomic<bool> are_over = false;
+};
+Calls* calls = nullptr;
+
+/// Without it, threading.local would forget everything between two calls.
+class KeptThreadState {
+ public:
+  KeptThreadState() : lock_(PyGILState_Ensure()), state_(PyEval_SaveThread()) {}
+  KeptThreadState(const KeptThreadState&) = delete;
+  KeptThreadState& operator=(const KeptThreadState&) = delete;
+  ~KeptThreadState() {
+    PyEval_RestoreThread(state_);
+    PyGILState_Release(lock_);
+  }
+
+ private:
+  PyGILState_STATE lock_;
+  PyThreadState* state_;
+};
+
+PyGILState_STATE take_lock(Thread thread) {
+  if (thread == Thread::Call) {
+    ++calls->open;
+    while (calls->are_over) pause();
+    static thread_local const KeptThreadState kept;
+  } else if (Py_IsInitialized() == 0) {
+    initialise();
+  }
   return PyGILState_Ensure();
 }
 
-int real_output() {
-  static const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  return descriptor;
+/// A call that was cancelled at its timeout needs a moment to return.
+bool calls_return() {
+  using namespace std::chrono_literals;
+  calls->are_over = true;
+  const auto limit = std::chrono::steady_clock::now() + 250ms;
+  while (calls->open > 0 && std::chrono::steady_clock::now() < limit)
+    std::this_thread::sleep_for(1ms);
+  return calls->open == 0;
+}
+
+bool event_loop_closes() {
+  static constexpr const char* kAwaiting = "riffle.embedded.awaiting";
+  try {
+    const py::dict modules = py::module_::import("sys").attr("modules");
+    return !modules.contains(kAwaiting) || modules[kAwaiting].attr("close")().cast<bool>();
+  } catch (py::error_already_set& error) {
+    error.discard_as_unraisable(kAwaiting);
+    return true;
+  }
+}
+
+/// Neither Python nor its libraries' static objects can be destroyed under a call that is at work.
+void leave_without_cleaning_up() {
+  std::fputs("riffle: a Python call is still at work, so Python is not shut down\n", stderr);
+  const auto leave = [](int status, void* /*unused*/) {
+    std::fflush(stdout);
+    _exit(status);
+  };
+  on_exit(leave, nullptr);  // the last to be registered runs first
 }
 
 /// As a script ends: waits for threads, ends pools, calls atexit handlers and closes files.
 void finalise() {
-  static constexpr const char* kAwaiting = "riffle.embedded.awaiting";
   if (!std::exchange(started_here, false)) return;
   dup2(STDERR_FILENO, STDOUT_FILENO);
+  if (!calls_return()) return leave_without_cleaning_up();
   PyGILState_Ensure();
-  try {
-    const py::dict modules = py::module_::import("sys").attr("modules");
-    if (modules.contains(kAwaiting)) modules[kAwaiting].attr("close")();
-  } catch (py::error_already_set& error) {
-    error.discard_as_unraisable(kAwaiting);
-  }
+  Output::shared().divert();
+  if (!event_loop_closes()) return leave_without_cleaning_up();
   Py_FinalizeEx();
 }
 
 }  // namespace
 
-// Native code prints through C's stream or C++'s, and child processes through the descriptor.
-Scope::Scope()
-    : lock_(take_lock()),
-      c_output_(std::exchange(stdout, stderr)),
-      cpp_output_(std::cout.rdbuf(std::cerr.rdbuf())) {
-  if (real_output() >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);
+Scope::Scope(Thread thread) : thread_(thread), lock_(take_lock(thread)) {
+  if (calls == nullptr) calls = &py::get_or_create_shared_data<Calls>("riffle.calls");
+  if (thread_ == Thread::Host) Output::shared().divert();
 }
 
 Scope::~Scope() {
-  if (real_output() >= 0) dup2(real_output(), STDOUT_FILENO);
-  std::cout.rdbuf(cpp_output_);
-  stdout = c_output_;
+  if (thread_ == Thread::Host) Output::shared().restore();
   PyGILState_Release(lock_);
+  if (thread_ == Thread::Call) --calls->open;
 }
 
 void throw_explained(const py::error_already_set& error) {

@@ -1,27 +1,32 @@
 // The process's one Python interpreter, which every plugin that links this shares.
 #pragma once
 
-#include <cstdio>
-#include <streambuf>
+#include <cstdint>
 
 #include "python/values.hpp"
 
 namespace riffle::python {
+
+enum class Thread : std::uint8_t {
+  Host,
+  /// One that the host made for a filter's calls, and may abandon. It keeps its state in Python
+  /// until it ends. Call Output::divert_other_threads first.
+  Call
+};
 
 /// While it lives, this thread may use Python, and whatever is printed goes to standard error:
 /// standard output may be carrying the answers. The first one starts the interpreter, which lasts
 /// until the program ends, since NumPy and others cannot be imported twice.
 class Scope {
  public:
-  Scope();
+  explicit Scope(Thread thread = Thread::Host);
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
   ~Scope();
 
  private:
+  Thread thread_;
   PyGILState_STATE lock_;
-  std::FILE* c_output_;
-  std::streambuf* cpp_output_;
 };
 
 /// Throws a BadInput of Python's as one, and any other exception with its traceback.
@@ -29,8 +34,8 @@ class Scope {
 
 /// Runs `body` in a Scope. This is the way into Python: none of its exceptions gets out as it is.
 template <class Body>
-auto with_python(Body body) {
-  const Scope scope;
+auto with_python(Body body, Thread thread = Thread::Host) {
+  const Scope scope(thread);
   try {
     return body();
   } catch (const py::error_already_set& error) {

@@ -106,4 +106,32 @@ Value value_of(py::handle object) {
   return Value::of_integer(integer);
 }
 
+void put_json(py::handle object, ExactBuilder& exact) {
+  using enum ExactValue::Kind;
+  const auto put_element = [&](py::handle one) {
+    exact.put_element([&] { put_json(one, exact); });
+  };
+  if (py::isinstance<py::str>(object)) {
+    exact.put(Text, text_of(object));
+  } else if (py::isinstance<py::float_>(object)) {
+    exact.put_real(object.cast<double>());
+  } else if (py::isinstance<py::bool_>(object)) {
+    exact.put_bool(object.cast<bool>());
+  } else if (py::isinstance<py::int_>(object)) {
+    int overflow = 0;
+    const std::int64_t integer = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+    if (overflow == 0) return exact.put_integer(integer);
+    exact.put(WideInteger, text_of(py::str(object)));
+  } else if (py::isinstance<py::list>(object)) {
+    exact.put(List);
+    for (const py::handle element : object) put_element(element);
+  } else if (py::isinstance<py::dict>(object)) {
+    exact.put(Struct);
+    for (const auto& [name, element] : object.cast<py::dict>()) {
+      put_element(name);
+      put_element(element);
+    }
+  }
+}
+
 }  // namespace riffle::python

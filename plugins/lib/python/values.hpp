@@ -22,6 +22,8 @@ py::object to_cell(const Value& value, ExactValue exact);
 std::string_view text_of(py::handle object);
 /// Of None, a bool, int, float, str, bytes or datetime. Valid as long as the object.
 Value value_of(py::handle object);
+/// The exact form of what json.loads gave.
+void put_json(py::handle object, ExactBuilder& exact);
 
 /// A tuple of what `convert` makes of each element.
 template <std::ranges::sized_range Range, class Convert = std::identity>

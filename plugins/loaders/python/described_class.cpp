@@ -64,7 +64,7 @@ DescribedClass::DescribedClass(py::handle description)
     : description_(description.cast<py::object>()) {
   for (const py::handle param : description.attr("params")) add_param(param);
   descriptor_.size = sizeof descriptor_;
-  descriptor_.flags = description.attr("oracle").cast<bool>() ? RIFFLE_ORACLE : 0;
+  descriptor_.flags = description.attr("flags").cast<std::uint32_t>();
   descriptor_.role = description.attr("role").cast<std::int32_t>();
   descriptor_.name = text_of(description.attr("name")).data();
   descriptor_.summary = text_of(description.attr("summary")).data();
@@ -120,6 +120,7 @@ void DescribedClass::choose_hooks() {
   } else {
     connect_shared(strategy_hooks_);
     connect<"item_begins">(description_, strategy_hooks_.item_begins);
+    connect<"item_resumes">(description_, strategy_hooks_.item_resumes);
     connect<"pick">(description_, strategy_hooks_.pick);
     connect<"outcome_arrives">(description_, strategy_hooks_.outcome_arrives);
     connect<"probe">(description_, strategy_hooks_.probe);

@@ -86,6 +86,7 @@ void add_problem(Calls<Run>& calls) {
   calls.add("label", [](Run& run) { return to_str(run.label()); });
   calls.add("seed", [](Run& run) { return run.host()->seed; });
   calls.add("window", &Run::window);
+  calls.add("in_flight", &Run::in_flight);
   calls.add("filter_names", names_in(&State::filter_names, &State::filter_count));
   calls.add("query_names", names_in(&State::query_names, &State::query_count));
   calls.add("feature_names", names_in(&State::feature_names, &State::feature_count));
@@ -120,6 +121,7 @@ void add_estimates(Calls<Run>& calls) {
 
 void add_item(Calls<Run>& calls) {
   calls.add("item", &Run::item);
+  calls.add("slot", &Run::slot);
   calls.add("items_seen", &Run::items_seen);
   calls.add("item_cost", &Run::item_cost);
   calls.add_view("outcome", "uint8", array(&State::outcome));

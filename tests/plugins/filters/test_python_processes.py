@@ -301,11 +301,11 @@ def test_a_signal_to_the_whole_group_still_closes_the_log(write, start, tmp_path
                 if speed == 30: pool.apply(wait)
             return True
     """
-    write(source, speeds=[30] + [90] * 1000)
+    write(source, speeds=[90, 30] + [90] * 1000)
     process = start(*WAYS["run"])
     wait_until((tmp_path / "waiting").exists)
     os.killpg(process.pid, stop)
     (tmp_path / "waiting").unlink()
     assert "Traceback" not in process.communicate(timeout=60)[1]
     with h5py.File(tmp_path / "log.h5") as log:
-        assert (log.attrs["status"], log["matches/item"][0]) == ("interrupted", 0)
+        assert (log.attrs["status"], log["matches/item"][:].tolist()) == ("interrupted", [0])

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import h5py
 import pytest
 from support.logs import table
 
@@ -52,9 +53,12 @@ def test_a_list_feature_reaches_a_parameter_with_a_default_and_is_never_replayed
     cli("record", "live.toml")
     run(cli, TRACE + 'filters.new.python = "models:annotated"\nqueries.q = ["new"]')
     assert table("case.h5", "matches")["item"].tolist() == [0, 4, 8, 12, 16]
-    assert "annotate words" in run(
-        cli, TRACE + 'filters.new.python = "models:unsure"\nqueries.q = ["new"]'
-    )
+    unsure = TRACE + 'filters.new.python = "models:unsure"\nqueries.q = ["new"]'
+    run(cli, unsure)
+    assert table("case.h5", "matches")["item"].tolist() == [0, 4, 8, 12, 16]
+    with h5py.File("live-trace.h5", "r+") as trace:  # as release 0.1 wrote it
+        del trace["feature_exact_values"], trace["feature_exact"]
+    assert "annotate words" in run(cli, unsure)
     assert len(table("case.h5", "query_errors")["item"]) == 20
 
 

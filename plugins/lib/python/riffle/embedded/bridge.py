@@ -17,6 +17,7 @@ from riffle.plugin._run import Run
 from riffle.plugin._window import Window
 
 ROLES: dict[type[Plugin], int] = {Orderer: 2, Monitor: 3, Updater: 4, Shedder: 5}  # as in abi.h
+ORACLE, INTERLEAVES, PICKS = 1, 2, 4  # likewise
 CHOICES = ("pick", "probe", "next")
 
 
@@ -37,7 +38,11 @@ class Description:
         self.name = _text(plugin.name) or file.stem.replace(".", "-")
         self.summary = _text(plugin.__doc__).strip().partition("\n")[0].removesuffix(".")
         self.citation = _text(plugin.citation)
-        self.oracle = plugin.oracle is True
+        self.flags = (
+            ORACLE * (plugin.oracle is True)
+            | INTERLEAVES * (plugin.interleaves is True)
+            | PICKS * (self._base is Updater and self.defines("pick"))
+        )
 
     def defines(self, hook: str) -> bool:
         return hook in self._hooks and getattr(self._class, hook) is not getattr(self._base, hook)

@@ -5,7 +5,7 @@ import struct
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -16,6 +16,7 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 class Kind(IntEnum):
+    TEXT = 4
     WIDE_INTEGER = 6
     DECIMAL = 7
     UUID = 8
@@ -84,10 +85,17 @@ def _zone(name: str) -> tzinfo | None:
     return UTC if name == "UTC" else ZoneInfo(name)
 
 
+def may_be_json(value: object) -> TypeGuard[str]:
+    """Without an exact form, nothing tells such a text from a collection."""
+    return isinstance(value, str) and value.startswith(("[", "{"))
+
+
 def pack(value: object) -> tuple[object, bytes] | None:
     """The nearest value that every plugin knows, and the exact form. None for a collection."""
     if isinstance(value, Written):
         return value.plain, bytes([Kind.WRITTEN]) + value.encode()
+    if may_be_json(value):
+        return value, bytes([Kind.TEXT]) + str.encode(value)
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         return str(value), bytes([Kind.WIDE_INTEGER]) + str(value).encode()
     if isinstance(value, Decimal):

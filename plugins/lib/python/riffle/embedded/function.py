@@ -3,6 +3,7 @@
 import ast
 import difflib
 import functools
+import hashlib
 import inspect
 import re
 from collections.abc import Callable, Sequence
@@ -10,13 +11,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from riffle.embedded import awaiting, user_code, values
+from riffle.embedded import awaiting, definition, exact, user_code, values
 from riffle.errors import BadInput
 
 WHOLE_ITEM = "item"
+Cells = Sequence[Any]
 
-# For each feature computed here: whether its latest value was a collection, which crosses as JSON.
-_is_collection: dict[str, bool] = {}
+
+class Misfit(BadInput):
+    """A field that the function cannot be given, however often it is tried."""
+
+
+class Failure:
+    """One item's error, as python.cpp reads it."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.message = user_code.explain(error)[0]
+        self.is_final = isinstance(error, Misfit)
 
 
 @dataclass
@@ -34,19 +45,27 @@ class Function:
 
     def __init__(
         self,
-        label: str,
         target: str,
         folder: str,
         setup: str,
+        inputs: Sequence[str],
         columns: Sequence[str],
         features: Sequence[str],
+        batched: bool,
+        threaded: bool,
+        timeout: float,
     ) -> None:
         module, _, self._name = target.rpartition(":")
         if not module or not self._name.isidentifier():
             raise BadInput(f'"{target}" is not FILE:FUNCTION, such as models:is_positive', "python")
-        self._label, self._setup, self._columns = label, setup, columns
+        self._setup, self._columns = setup, columns
+        self._batched, self._threaded = batched, threaded
+        self._finished = (
+            functools.partial(awaiting.finished_within, timeout) if threaded else awaiting.finished
+        )
         self._file, self._folder = _locate(module, Path(folder))
-        self.files = user_code.sources(self._file, self._folder)
+        sources = user_code.sources(self._file, self._folder)
+        code = definition.of_code(list(map(Path, sources)), self._folder, {self._name, setup})
         if setup:
             self._parameters(setup, "setup")
 
@@ -58,8 +77,25 @@ class Function:
         self._named = len(self.fields)
         if self._takes_the_rest or any(argument.field is None for argument in self._arguments):
             self.fields += columns
+        if batched and not self._arguments and not self._takes_the_rest:
+            raise BadInput(
+                f"{self._name}() takes no field, so it cannot tell how many items a batch has; "
+                'give it a parameter, or remove "batch"',
+                "python",
+            )
+
+        files = [file for path in map(Path, inputs) for file in _files_at(path)]
+        self.files = sources + list(map(str, files))
+        bound = [argument.name for argument in self._arguments]
+        parts = [self._name, setup, batched, bound, code, definition.of_files(self._folder, files)]
+        self.definition = hashlib.sha256(ascii(parts).encode()).hexdigest()
+        self._started = False
 
     def start(self) -> None:
+        if self._started:
+            return
+        if self._threaded:
+            awaiting.expect_threads()
         module = user_code.load(self._file, self._folder)
         if self._setup:
             try:
@@ -71,55 +107,97 @@ class Function:
         declared = inspect.signature(self._function).parameters
         for argument in self._arguments:
             if argument.name in declared:
-                annotation = declared[argument.name].annotation
-                argument.convert, argument.takes_none = values.reader(annotation, vars(module))
+                self._annotate(argument, declared[argument.name].annotation, vars(module))
+        self._started = True
 
-    def evaluate(self, cells: Sequence[Any]) -> bool:
-        return values.as_outcome(self._call(cells))
+    def evaluate(self, cells: Cells) -> object:
+        return self._call_on_item(cells, values.as_outcome)
 
-    def compute(self, cells: Sequence[Any]) -> tuple[object, bytes]:
-        value, _is_collection[self._label] = values.as_feature(self._call(cells))
-        return value
+    def compute(self, cells: Cells) -> object:
+        return self._call_on_item(cells, values.as_feature)
 
-    def _call(self, cells: Sequence[Any]) -> object:
+    def evaluate_batch(self, rows: Sequence[Cells]) -> list[object]:
+        return self._call_on_batch(rows, values.as_outcome)
+
+    def compute_batch(self, rows: Sequence[Cells]) -> list[object]:
+        return self._call_on_batch(rows, values.as_feature)
+
+    def _call_on_item(self, cells: Cells, for_host: Callable[[object], object]) -> object:
+        try:
+            given = self._given(cells)
+        except Misfit as error:
+            return Failure(error)
+        return for_host(None if given is None else self._call(given))
+
+    def _call_on_batch(
+        self, rows: Sequence[Cells], for_host: Callable[[object], object]
+    ) -> list[object]:
+        results: list[object] = [None] * len(rows)
+        sent: dict[int, dict[str, object]] = {}
+        for place, cells in enumerate(rows):
+            try:
+                if (given := self._given(cells)) is not None:
+                    sent[place] = given
+            except Misfit as error:
+                results[place] = error
+        if sent:
+            names = next(iter(sent.values()))
+            returned = self._call({name: [one[name] for one in sent.values()] for name in names})
+            for place, result in zip(sent, values.as_batch(returned, len(sent)), strict=True):
+                results[place] = result
+        return [_or_failure(for_host, result) for result in results]
+
+    def _given(self, cells: Cells) -> dict[str, object] | None:
+        """An item's arguments by name, or None if it lacks one."""
+        given: dict[str, object] = {}
         item = dict(zip(self._columns, map(values.own_type, cells[self._named :]), strict=False))
-        positional, named = [], {}
         if self._takes_the_rest:
             taken = self.fields[: self._named]
-            named = {column: cell for column, cell in item.items() if column not in taken}
+            given = {column: cell for column, cell in item.items() if column not in taken}
         for argument in self._arguments:
             value = item if argument.field is None else self._read(argument, argument.field, cells)
             if value is None and not argument.takes_none:
                 return None
-            if argument.positional:
-                positional.append(value)
-            else:
-                named[argument.name] = value
+            given[argument.name] = value
+        return given
+
+    def _call(self, given: dict[str, object]) -> object:
+        positional = [given.pop(one.name) for one in self._arguments if one.positional]
         try:
-            return awaiting.finished(self._function(*positional, **named))
+            return self._finished(self._function(*positional, **given))
         except TypeError as error:
             if "'str'" in str(error):
-                error.add_note(values.TEXT_HINT)
+                error.add_note(values.BATCH_TEXT_HINT if self._batched else values.TEXT_HINT)
             raise
 
-    def _read(self, argument: Argument, field: int, cells: Sequence[Any]) -> object:
+    def _read(self, argument: Argument, field: int, cells: Cells) -> object:
         value, name, convert = cells[field], self.fields[field], argument.convert
-        if convert is None and name not in self._columns:
-            if _is_collection.get(name):
-                convert = values.from_json
-            elif name not in _is_collection and isinstance(value, str) and value[:1] in ("[", "{"):
-                raise BadInput(
-                    f'the stored feature "{name}" may be a collection or a text; '
-                    f"annotate {argument.name} as list, dict or str"
-                )
+        if convert is None and exact.may_be_json(value) and name not in self._columns:
+            raise Misfit(
+                f'the stored feature "{name}" may be a collection or a text; '
+                f"annotate {argument.name} as list, dict or str"
+            )
         if value is None or convert is None:
             return values.own_type(value)
         try:
             return values.converted(value, convert)
         except (ValueError, TypeError, ArithmeticError):
-            raise BadInput(
+            raise Misfit(
                 f'{values.own_type(value)!r:.80} in "{name}" does not fit the annotation of '
                 f"{argument.name}"
+            ) from None
+
+    def _annotate(self, argument: Argument, annotation: Any, names: dict[str, Any]) -> None:
+        if not self._batched:
+            argument.convert, argument.takes_none = values.reader(annotation, names)
+            return
+        try:
+            argument.convert, argument.takes_none = values.element_reader(annotation, names)
+        except TypeError:
+            raise BadInput(
+                f'with "batch", {self._name}() gets a list for {argument.name}, which is annotated '
+                f"{inspect.formatannotation(annotation)}; write list[float], list[str] or the like",
+                "python",
             ) from None
 
     def _bind(self, parameter: inspect.Parameter, features: Sequence[str]) -> None:
@@ -140,8 +218,7 @@ class Function:
     def _parameters(self, name: str, given_as: str) -> list[inspect.Parameter]:
         """From the source if it has a `def` of that name; otherwise the file has to be run."""
         body = user_code.parse(self._file).body
-        definition = (ast.FunctionDef, ast.AsyncFunctionDef)
-        written = {node.name: node.args for node in body if isinstance(node, definition)}
+        written = {node.name: node.args for node in body if isinstance(node, definition.Def)}
         if name in written:
             return _written_parameters(written[name])
         function = getattr(user_code.load(self._file, self._folder), name, None)
@@ -150,6 +227,29 @@ class Function:
             remedy = f'did you mean "{close[0]}"?' if close else "define it there"
             raise BadInput(f'{self._file} has no function "{name}"; {remedy}', given_as)
         return list(inspect.signature(function).parameters.values())
+
+
+# The instances for a filter's open calls share one, so a file that is edited meanwhile is not read.
+opened = functools.cache(Function)
+
+
+def _or_failure(for_host: Callable[[object], object], result: object) -> object:
+    """An exception in a result's place, as asyncio.gather can leave one, is that item's error."""
+    if isinstance(result, BaseException):
+        return Failure(result)
+    try:
+        return for_host(result)
+    except Exception as error:
+        return Failure(error)
+
+
+def _files_at(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise BadInput(f"{path} cannot be hashed; name a file or a folder", "inputs")
+    found = (file for file in path.rglob("*") if "__pycache__" not in file.parts)
+    return sorted(filter(Path.is_file, found))
 
 
 def _written_parameters(written: ast.arguments) -> list[inspect.Parameter]:

@@ -24,21 +24,27 @@ EVENT_LOOP = f"{Path(traceback.__file__).with_name('asyncio')}/"
 packages_start = 0
 # For each file that was loaded under its own name.
 _folder_of: dict[str, str] = {}
+# The text of each file that was parsed and has not run yet.
+_as_parsed: dict[str, bytes] = {}
 
 
 class SourceLoader(importlib.machinery.SourceFileLoader):
-    """Keeps no bytecode, so that what runs is what was hashed."""
+    """Keeps no bytecode, so that what runs is what was hashed, even if the file is edited since."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
+        text = _as_parsed.pop(self.path, None) or self.get_data(self.path)
+        return self.source_to_code(text, self.path)
 
 
 def parse(file: Path) -> ast.Module:
     try:
-        return ast.parse(file.read_bytes(), file)
+        text = file.read_bytes()
+        tree = ast.parse(text, file)
     except (SyntaxError, ValueError, OSError) as error:
         shown = "".join(traceback.format_exception_only(error)).rstrip()
         raise BadInput(f"{file} cannot be read as Python; mend it:\n{shown}") from None
+    _as_parsed[str(file)] = text
+    return tree
 
 
 def sources(file: Path, folder: Path) -> list[str]:

@@ -1,12 +1,13 @@
 """Fields as a function's annotations ask for them, and its results as the host takes them."""
 
 import functools
+import inspect
 import json
 import math
 import re
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -19,6 +20,7 @@ from riffle.errors import BadInput
 TEXT_HINT = (
     "The cells of a text file arrive as str. Annotate a parameter to convert: `speed: float`."
 )
+BATCH_TEXT_HINT = TEXT_HINT.replace("float", "list[float]")
 
 
 def own_type(cell: Any) -> Any:
@@ -126,6 +128,41 @@ def reader(annotation: Any, names: dict[str, Any]) -> tuple[Callable[[Any], Any]
     return _CONVERTERS.get(kinds[0]), takes_none
 
 
+def element_reader(
+    annotation: Any, names: dict[str, Any]
+) -> tuple[Callable[[Any], Any] | None, bool]:
+    """The same for a parameter that gets a list. Raises TypeError if a list does not fit it."""
+    if isinstance(annotation, str):
+        try:
+            annotation = eval(annotation, names)
+        except NameError:
+            return None, "None" in annotation
+    if typing.get_origin(annotation) is typing.Annotated:
+        annotation = typing.get_args(annotation)[0]
+    for option in _options(annotation):
+        kind = typing.get_origin(option) or option
+        if kind in (Any, inspect.Parameter.empty):
+            return None, False
+        if isinstance(kind, type) and issubclass(list, kind):
+            element = next(iter(typing.get_args(option)), Any)
+            return reader(getattr(element, "__forward_arg__", element), names)
+    raise TypeError(annotation)
+
+
+def as_batch(returned: Any, count: int) -> list[object]:
+    results = _plain(returned)
+    is_ordered = isinstance(results, Sized) and isinstance(results, Iterable)
+    is_table = hasattr(results, "columns")  # which iterates over those
+    if not is_ordered or is_table or isinstance(results, str | bytes | Mapping | Set):
+        raise BadInput(
+            f"it returned {results!r:.80} ({type(returned).__name__}); with `batch`, return a list "
+            "that has a result for each item"
+        )
+    if len(results := list(results)) != count:
+        raise BadInput(f"it returned {len(results)} results for {count} items")
+    return results
+
+
 def _plain(value: Any) -> Any:
     """NumPy's and PyTorch's scalars and arrays as Python's own."""
     return value.tolist() if hasattr(value, "tolist") else value
@@ -141,12 +178,13 @@ def as_outcome(result: object) -> bool:
     )
 
 
-def as_feature(result: object) -> tuple[tuple[object, bytes], bool]:
-    """The value for the host with its exact form, and whether it is a collection, in JSON."""
+def as_feature(result: object) -> tuple[object, object]:
+    """The value for the host and its packed exact form. For a collection: JSON and its reading."""
     result = _plain(result)
     if forms := exact.pack(result):
-        return forms, False
-    return (json.dumps(result, ensure_ascii=False, default=_as_json), b""), True
+        return forms
+    text = json.dumps(result, ensure_ascii=False, default=_as_json)
+    return text, from_json(text)
 
 
 def _as_json(value: object) -> object:

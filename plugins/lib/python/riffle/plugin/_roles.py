@@ -16,6 +16,9 @@ class Plugin(ABC):  # noqa: B024 (each role adds the abstract hooks)
     oracle: ClassVar[bool] = (
         False  # may see true selectivities and unpaid outcomes; runs are marked
     )
+    # It can pick while several items are in flight: what it keeps of an item is under run.slot, or
+    # is read anew in item_resumes. For a shedder: it can choose before earlier answers are in.
+    interleaves: ClassVar[bool] = False
 
 
 class Strategy(Plugin):
@@ -30,11 +33,14 @@ class Strategy(Plugin):
     def item_begins(self, run: Run) -> None:
         """Before the item's first evaluation."""
 
+    def item_resumes(self, run: Run) -> None:
+        """If it interleaves: the hooks that follow are for an item that had been set aside."""
+
     def outcome_arrives(self, run: Run, evaluation: Evaluation) -> None:
         """After each evaluation, whoever chose it."""
 
     def item_ends(self, run: Run) -> None:
-        """After the answer and the probes."""
+        """After the answer and the probes. Items end in the order in which they began."""
 
     def finish(self, run: Run) -> None:
         """After the last item."""

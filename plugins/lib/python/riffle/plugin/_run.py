@@ -84,6 +84,7 @@ class Run:
 
     label: Fixed[str] = Fixed()
     window: Fixed[int] = Fixed()  # the experiment's, in items
+    in_flight: Fixed[int] = Fixed()  # the most items that are at work at once
     filter_names: Fixed[tuple[str, ...]] = Fixed()
     query_names: Fixed[tuple[str, ...]] = Fixed()
     feature_names: Fixed[tuple[str, ...]] = Fixed()
@@ -139,7 +140,8 @@ class Run:
     # ---- The current item and its residual graph
 
     item: Live[int] = Live()  # its index in the stream
-    items_seen: Live[int] = Live()  # before this one, calibration aside
+    slot: Live[int] = Live()  # a number below in_flight that no other item in flight has
+    items_seen: Live[int] = Live()  # those that have ended, calibration aside
     item_cost: Live[float] = Live()
     outcome: Live[NDArray[np.uint8]] = Live()  # Outcome
     answer: Live[NDArray[np.uint8]] = Live()  # Outcome, by query
