@@ -236,10 +236,7 @@ double CallQueue::price(const Attempt& attempt, std::vector<Reply>& replies, dou
 
 /// Such an item is false without any work, and so says nothing of the filter's price or health.
 bool CallQueue::lacks_input(const ItemFields& item) const {
-  const FieldAccess* fields = port_.fields();
-  return fields != nullptr && std::ranges::any_of(fields->used(), [&](int field) {
-           return fields->read(field, item).type == RIFFLE_MISSING;
-         });
+  return port_.fields() != nullptr && port_.fields()->misses_any(item);
 }
 
 void CallQueue::remember(const Attempt& attempt, const std::vector<Reply>& replies) {

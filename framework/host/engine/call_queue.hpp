@@ -33,6 +33,11 @@ class CallQueue : boost::noncopyable {
   std::size_t waiting() const { return waiting_.size(); }
   bool is_full() const { return std::ssize(waiting_) >= settings_.most_items(); }
   bool has_room() const { return std::ssize(calls_) < concurrent_; }
+  /// Another round of calls is waiting already.
+  bool is_congested() const {
+    return !has_room() &&
+           std::ssize(waiting_) >= std::max(32, concurrent_ * settings_.most_items());
+  }
   /// Its caller waits for each call, so that such a run repeats exactly.
   bool is_serial() const { return concurrent_ == 1; }
   bool is_idle() const { return calls_.empty(); }

@@ -28,6 +28,7 @@ class Dispatcher : boost::noncopyable {
   /// For when no item can go on: sends the fullest queue, or waits a little for an open call.
   /// Returns false if neither can be done, since the budget is spent.
   bool press();
+  bool is_congested() const { return std::ranges::any_of(busy_, &CallQueue::is_congested); }
   void close();
   /// Ends the threads and their instances. Not during a walk, since they may need the channel.
   void dismiss() { queues_.clear(); }

@@ -48,6 +48,8 @@ void Engine::evaluate_everything() {
 
 bool Engine::has_room() const {
   if (flying_.empty()) return true;
+  // An item that began now would only wait, on a pick made with less knowledge.
+  if (books_.evaluator.dispatcher().is_congested()) return false;
   // The strategy starts from what all of calibration found.
   return !flying_.full() && admitted_ != books_.state.calibration_items &&
          !books_.evaluator.till().is_short();

@@ -25,6 +25,10 @@ class FieldAccess : boost::noncopyable {
   const std::vector<std::int32_t>& features() const { return features_; }
   /// The fields that it has looked up or read.
   const std::vector<int>& used() const { return used_; }
+  bool misses_any(const ItemFields& item) const {
+    return std::ranges::any_of(used_,
+                               [&](int id) { return read(id, item).type == RIFFLE_MISSING; });
+  }
   /// Bytes that are equal for two items only if these fields of theirs are.
   std::string spelled_out(std::span<const int> fields, const ItemFields& item) const;
 
