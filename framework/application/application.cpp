@@ -23,8 +23,8 @@ constexpr const char* kWorkloadName = "application";
 struct Caller : CalledFilter::Source, boost::noncopyable {
   using Next = std::function<SharedItems::Held()>;
 
-  Caller(const Application& application, const Flight& flight, const Next& next)
-      : Source{&flight, std::make_shared<SharedItems>()},
+  Caller(const Application& application, const Additions& additions, const Next& next)
+      : Source{&additions, std::make_shared<SharedItems>()},
         application(application),
         next(next),
         outer(std::exchange(CalledFilter::source, this)) {}
@@ -55,7 +55,7 @@ class ApplicationWorkload : public Workload {
 
   void open(Setup& setup) override {
     caller_ = static_cast<Caller*>(CalledFilter::source);
-    if (caller_->flight->key) setup.columns({{kKeyColumn, Value::Type::Bytes}});
+    if (caller_->additions->key) setup.columns({{kKeyColumn, Value::Type::Bytes}});
     for (const Application::Filter& filter : caller_->application.filters) {
       if (!filter.test) continue;
       setup.add_filter({filter.name});
@@ -65,14 +65,14 @@ class ApplicationWorkload : public Workload {
 
   /// One item a batch, so that none is asked for before there is room for it.
   Batch next(Context& /*context*/) override {
-    const Flight& flight = *caller_->flight;
-    if (flight.item_is_ready && !caller_->call(flight.item_is_ready)) return Batch::not_yet();
+    const Additions& additions = *caller_->additions;
+    if (additions.item_is_ready && !caller_->call(additions.item_is_ready)) return Batch::not_yet();
     SharedItems::Held item = caller_->call(caller_->next);
     if (!item) return Batch::end();
     Batch batch(1);
-    if (flight.key) {
+    if (additions.key) {
       ColumnBuilder keys(Value::Type::Bytes);
-      keys.add_text(caller_->call(flight.key, item.get()));
+      keys.add_text(caller_->call(additions.key, item.get()));
       batch.add_column(std::move(keys));
     }
     caller_->items->add(arrived_++, std::move(item));
@@ -132,13 +132,13 @@ Node as_experiment(const Caller& caller, const std::string& settings) {
       entry.set("selectivity", Node::of_real(options.selectivity));
     if (!options.after.empty()) entry.set("after", Node::of_texts(options.after));
   }
-  for (std::int64_t index = 0; const Flight::Called& called : caller.flight->called) {
+  for (std::int64_t index = 0; const Additions::Called& called : caller.additions->called) {
     Node& entry = filters.children.at(called.filter);
     entry.set(kWorkloadName, Node::of_integer(index++));
     const std::string table = "calls = {" + called.settings + "}";
     entry.set("calls", *host::parse_toml(table, {"the calls of " + entry.key, "."}).find("calls"));
   }
-  if (experiment.find("remember") != nullptr && !caller.flight->key)
+  if (experiment.find("remember") != nullptr && !caller.additions->key)
     throw InputError("\"remember\" needs a key for each item; call identify_by first");
   require_distinct(experiment.set("filters", std::move(filters)), "filters");
 
@@ -146,6 +146,13 @@ Node as_experiment(const Caller& caller, const std::string& settings) {
   Node queries;
   for (const auto& [name, members] : application.queries)
     queries.children.emplace_back(Node::of_texts(members)).key = name;
+  for (const auto& [query, text, from, until] : caller.additions->formulas) {
+    Node& entry = queries.children.at(query);
+    entry.kind = Node::Kind::Table;
+    entry.set("formula", Node::of_text(text));
+    entry.set("from", Node::of_integer(from));
+    entry.set("until", Node::of_integer(until));
+  }
   require_distinct(experiment.set("queries", std::move(queries)), "queries");
   return experiment;
 }
@@ -202,12 +209,12 @@ RunTotals Application::run(const std::function<const void*()>& next,
     held = 0;
     on_answer(answer);
   };
-  return run(Flight(), borrow, answered, options);
+  return run(Additions(), borrow, answered, options);
 }
 
-RunTotals Application::run(const Flight& flight, const Caller::Next& next,
+RunTotals Application::run(const Additions& additions, const Caller::Next& next,
                            const AnswerSink::Handler& on_answer, const RunOptions& options) const {
-  Caller caller(*this, flight, next);
+  Caller caller(*this, additions, next);
   AnswerSink answers(caller, on_answer);
   try {
     return run_for(caller, answers, options);

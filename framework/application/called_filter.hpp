@@ -29,7 +29,8 @@ class SharedItems {
     items_.erase(index);
   }
   /// Throws if one of the items has been answered meanwhile, or the run is over.
-  std::vector<Result> call(const Flight::Called& filter, const std::vector<std::int64_t>& indices) {
+  std::vector<Result> call(const Additions::Called& filter,
+                           const std::vector<std::int64_t>& indices) {
     const Visit visit(*this);
     std::vector<Held> held;
     std::vector<const void*> items;
@@ -68,7 +69,7 @@ class CalledFilter : public Filter {
  public:
   /// The SDK constructs a plugin without arguments, so it finds its run here.
   struct Source {
-    const Flight* flight = nullptr;
+    const Additions* additions = nullptr;
     std::shared_ptr<SharedItems> items;
   };
   static inline thread_local Source* source = nullptr;
@@ -80,9 +81,9 @@ class CalledFilter : public Filter {
 
   void open(FieldContext& context) override {
     items_ = source->items;
-    filter_ = &source->flight->called.at(index_);
+    filter_ = &source->additions->called.at(index_);
     context.define(std::string(context.label()) + "\n" + filter_->version);
-    if (source->flight->key) context.field(kKeyColumn);
+    if (source->additions->key) context.field(kKeyColumn);
   }
 
   Result evaluate(const Item& item) override try {
@@ -100,7 +101,7 @@ class CalledFilter : public Filter {
  private:
   int index_ = 0;
   std::shared_ptr<SharedItems> items_;
-  const Flight::Called* filter_ = nullptr;
+  const Additions::Called* filter_ = nullptr;
 };
 
 }  // namespace riffle::detail

@@ -66,14 +66,18 @@ class PipelineOrderer : public Orderer {
   void item_resumes(Run& /*run*/) override { query_ = position_ = 0; }
 
   int pick(Run& run) override {
-    for (; !run.is_open(query_); ++query_) position_ = 0;
-    const Pipeline& pipeline = pipelines_[query_];
+    const Pipeline& pipeline = pipelines_[first_open_query(run)];
     while (!run.is_pending(pipeline.filter_at(position_))) ++position_;
     turns_[run].push_back({query_, pipeline.member_at(position_)});
     return pipeline.filter_at(position_);
   }
 
  protected:
+  int first_open_query(const Run& run) {
+    for (; !run.is_open(query_); ++query_) position_ = 0;
+    return query_;
+  }
+
   /// Without this parameter, the queries start as written.
   void declare_start(Declaration& plugin) {
     start_ = "rank";

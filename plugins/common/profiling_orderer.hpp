@@ -45,7 +45,7 @@ class ProfilingOrderer : public PipelineOrderer {
       for (int member = 0; member < pipeline.size(); ++member) {
         tuple[member] = run.outcome(pipeline.filter_of(member)) == Outcome::False;
       }
-      learn(run, pipeline, std::move(tuple));
+      if (std::ranges::count(tuple, true) > 0) learn(run, pipeline, std::move(tuple));
     }
   }
 
@@ -107,10 +107,12 @@ class ProfilingOrderer : public PipelineOrderer {
     return kNone;
   }
 
-  /// The first position whose filter dropped the item, or may yet do so.
+  /// The first position whose filter dropped the item, or may yet do so. A formula can be false
+  /// without one, and then it is the last.
   static int first_drop(const Run& run, const Pipeline& pipeline) {
     int position = 0;
-    while (run.outcome(pipeline.filter_at(position)) != Outcome::False &&
+    while (position + 1 < pipeline.size() &&
+           run.outcome(pipeline.filter_at(position)) != Outcome::False &&
            !run.is_pending(pipeline.filter_at(position))) {
       ++position;
     }

@@ -1,6 +1,7 @@
 // The query generator of FilAda's section 6.1.1.
 #pragma once
 
+#include <common/random_formula.hpp>
 #include <numeric>
 #include <riffle/workload.hpp>
 #include <string>
@@ -11,8 +12,9 @@ namespace riffle::common {
 /// Gives each of the workload's filters a popularity from the range, and that many distinct
 /// queries, chosen uniformly. A query that is left empty gets one random filter. The workload's
 /// parameters must be called "queries" and "popularity". Adds nothing if the user wrote queries.
+/// The share `formulas` of the queries are random formulas, of filters called f0, f1, ...
 inline void add_random_queries(Setup& setup, Random random, int filters, int queries,
-                               Range<int> popularity) {
+                               Range<int> popularity, double formulas = 0) {
   if (setup.has_user_queries()) return;
   if (popularity.high > queries) {
     throw BadInput("a filter cannot be in " + std::to_string(popularity.high) + " of " +
@@ -38,7 +40,17 @@ inline void add_random_queries(Setup& setup, Random random, int filters, int que
   }
   for (int query = 0; query < queries; ++query) {
     if (members[query].empty()) members[query].push_back(random.below(filters));
-    setup.add_query("q" + std::to_string(query), members[query]);
+  }
+  for (int query = 0; query < queries; ++query) {
+    const std::string name = "q" + std::to_string(query);
+    if (!random.chance(formulas)) {
+      setup.add_query(name, members[query]);
+      continue;
+    }
+    std::vector<std::string> names;
+    for (const int filter : members[query]) names.push_back("f" + std::to_string(filter));
+    random.shuffle(names);
+    setup.add_formula(name, random_formula(random, names));
   }
 }
 

@@ -9,6 +9,14 @@ class Written : public riffle::common::PipelineOrderer {
     plugin.summary = "Takes the queries, and each query's filters, as written";
     plugin.interleaves = true;
   }
+
+  int pick(riffle::Run& run) override {
+    if (!run.has_formulas()) return PipelineOrderer::pick(run);
+    for (const riffle::Term& term : run.remainder(first_open_query(run))) {
+      if (riffle::is_leaf(term)) return term.filter;
+    }
+    return riffle::kNone;
+  }
 };
 
 }  // namespace

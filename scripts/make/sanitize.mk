@@ -1,6 +1,6 @@
 # AddressSanitizer and UndefinedBehaviorSanitizer: the tests with GCC, and the fuzz targets with clang.
 SANITIZERS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_TARGETS := dates dialect expression overrides
+FUZZ_TARGETS := dates dialect expression formula overrides
 FUZZ_SECONDS ?= 600
 CONFIGURE_SANITIZED = $(CONFIGURE) $(QUICKLY) -DCMAKE_BUILD_TYPE=Sanitized
 

@@ -28,3 +28,6 @@ target_include_directories(fuzz-expression PRIVATE ${plugins})
 
 riffle_fuzz_target(overrides)
 target_link_libraries(fuzz-overrides PRIVATE layer-experiment)
+
+riffle_fuzz_target(formula)
+target_link_libraries(fuzz-formula PRIVATE layer-experiment)

@@ -22,6 +22,9 @@ Books::Books(const Problem& problem, const Stream& stream, Evaluator& evaluator,
   state.window = experiment.window;
   state.calibration_items = experiment.calibrate;
   state.in_flight = experiment.in_flight;
+  state.terms = problem.terms.data();
+  state.first_term = problem.first_term.data();
+  state.has_formulas = problem.has_formulas ? 1 : 0;
   state.filter_names = filter_names_.data();
   state.query_names = query_names_.data();
   state.feature_names = feature_names_.data();

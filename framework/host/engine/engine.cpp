@@ -1,5 +1,7 @@
 #include "engine/engine.hpp"
 
+#include <numeric>
+
 namespace riffle::host {
 
 using Stage = ItemState::Stage;
@@ -61,15 +63,36 @@ ItemState& Engine::admit(Arrival arrival) {
     vacant_.push_back(&slots_.emplace_back(books_.problem, whole_graph_, std::ssize(slots_)));
   ItemState& item = *vacant_.back();
   vacant_.pop_back();
-  const bool selects_queries = books_.stream.selects_queries();
-  item.begin(std::move(arrival), selects_queries);
-  for (int filter = 0; selects_queries && filter < books_.state.filter_count; ++filter) {
+  item.begin(std::move(arrival));
+  const bool selects = selects_queries();
+  if (selects) list_applicable(item);
+  item.rewind(selects);
+  for (int filter = 0; selects && filter < books_.state.filter_count; ++filter) {
     if (item.graph.outcome(filter) == RIFFLE_BLOCKED) ++books_.inapplicable[filter];
   }
   item.stage = exhaustive_ || calibrating() ? Stage::Everything : Stage::Begin;
   ++admitted_;
   flying_.push_back(&item);
   return *(newcomer_ = &item);
+}
+
+bool Engine::selects_queries() const {
+  // A recording keeps every outcome, so that a replay may ask for any query at any item.
+  return books_.stream.selects_queries() || (books_.problem.has_spans && !exhaustive_);
+}
+
+void Engine::list_applicable(ItemState& item) const {
+  const std::vector<Query>& queries = books_.problem.queries;
+  if (books_.stream.selects_queries()) {
+    const auto selected = ItemState::applicable_queries(item.raw);
+    item.applicable.assign(selected.begin(), selected.end());
+  } else {
+    item.applicable.resize(queries.size());
+    std::iota(item.applicable.begin(), item.applicable.end(), 0);
+  }
+  std::erase_if(item.applicable, [&](int query) {
+    return item.raw.index < queries[query].from || item.raw.index >= queries[query].until;
+  });
 }
 
 ItemState* Engine::next_decided() {
@@ -257,7 +280,7 @@ bool Engine::evaluate(ItemState& item, int filter, std::uint8_t purpose, int plu
 /// Takes the item from its beginning again, for those who have heard nothing of it.
 void Engine::replay(ItemState& item) {
   const std::vector<riffle_evaluation> made = item.evaluations;
-  item.rewind(books_.stream.selects_queries());
+  item.rewind(selects_queries());
   books_.show(item);
   call_all(late_, &riffle_strategy_functions::item_begins);
   for (const riffle_evaluation& evaluation : made) {

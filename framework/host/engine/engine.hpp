@@ -21,6 +21,8 @@ class Engine {
   /// From now on every filter and feature is evaluated on every item, and no strategy is asked.
   void evaluate_everything();
 
+  /// Whether a query may not apply to an item.
+  bool selects_queries() const;
   int flying() const { return static_cast<int>(flying_.size()); }
   bool has_room() const;
   /// Needs room. Work on the item begins in next_decided().
@@ -49,6 +51,7 @@ class Engine {
   using Audience = std::vector<Strategist*>;
 
   static void call_all(const Audience& audience, Hook hook);
+  void list_applicable(ItemState& item) const;
   void adopt_calibration();
   void turn_to(ItemState& item);
   void turn_away();

@@ -24,7 +24,7 @@ struct ItemRecord {
   std::span<const std::int32_t> errors;
   bool shed = false;       ///< never evaluated, so its answers are unknown
   bool reordered = false;  ///< on_deadline gave its evaluations their place in the order made
-  std::span<const std::int32_t> applicable{};  ///< only if the workload selects queries
+  std::span<const std::int32_t> applicable{};  ///< only if queries are selected
 };
 
 /// Indexed by RIFFLE_FOR_ANSWER, RIFFLE_FOR_PROBE and RIFFLE_FOR_CALIBRATION.

@@ -38,16 +38,15 @@ struct ItemState : ItemFields {
     evaluations.reserve(filters.size());
   }
 
-  void begin(Arrival&& arrival, bool selects_queries) {
+  /// Call rewind() once `applicable` is set.
+  void begin(Arrival&& arrival) {
     static_cast<Arrival&>(*this) = std::move(arrival);
     wanted = RIFFLE_NONE;
     signals.clear();
-    rewind(selects_queries);
   }
   /// To before its first evaluation.
   void rewind(bool selects_queries) {
     if (selects_queries) {
-      applicable = applicable_queries(raw);
       graph.reset(applicable);
     } else {
       graph.reset();
@@ -78,7 +77,7 @@ struct ItemState : ItemFields {
   int wanted = RIFFLE_NONE;  ///< the filter that it waits for, with that one's guards and features
   int wanted_by = RIFFLE_NONE;
   Channel::Held held;
-  std::span<const std::int32_t> applicable;
+  std::vector<std::int32_t> applicable;  ///< only if queries are selected
   ResidualGraph graph;
   std::vector<Known> filters;
   std::vector<Known> features;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/query_trees.hpp"
+#include "experiment/formula.hpp"
 #include "support/limits.hpp"
 
 namespace riffle::host {
@@ -82,6 +84,9 @@ void Problem::link() {
   guarded_by = guards_of.inverted(filter_count());
   features_of = Lists(needs);
 
+  const std::vector<std::vector<riffle_term>> trees = compile_formulas(*this);
+  has_spans = std::ranges::any_of(queries, &Query::comes_or_goes);
+
   std::vector<std::vector<std::int32_t>> members(queries.size());
   std::vector<int> last_query(filters.size(), RIFFLE_NONE);
   std::int64_t edges = 0;
@@ -101,6 +106,24 @@ void Problem::link() {
   }
   filters_of = Lists(members);
   queries_of = filters_of.inverted(filter_count());
+
+  for (int query = 0; query < query_count(); ++query) {
+    first_term.push_back(static_cast<std::int32_t>(terms.size()));
+    terms.insert(terms.end(), trees[query].begin(), trees[query].end());
+    has_formulas = has_formulas || !trees[query].empty();
+    if (!trees[query].empty()) continue;
+    const auto count = static_cast<std::int32_t>(members[query].size());
+    if (count != 1) terms.push_back({RIFFLE_NONE, count, count, count + 1});
+    for (const int filter : members[query]) terms.push_back({filter, RIFFLE_TRUE, 0, 1});
+  }
+}
+
+std::string Problem::formula_of(int query) const {
+  if (const auto& written = queries[query].formula) return *written;
+  std::string text;
+  for (const int filter : queries[query].filters)
+    text += (text.empty() ? "" : " and ") + spelled_name(filters[filter].name);
+  return text;
 }
 
 }  // namespace riffle::host

@@ -54,7 +54,13 @@ struct Filter : Chargeable {
 
 struct Query {
   std::string name;
-  std::vector<std::int32_t> filters;
+  std::vector<std::int32_t> filters;  ///< link() finds those of a formula
+  std::optional<std::string> formula{};
+  Location where{};
+  std::int64_t from = 0;
+  std::int64_t until = INT64_MAX;
+
+  bool comes_or_goes() const { return from > 0 || until < INT64_MAX; }
 };
 
 struct Problem {
@@ -62,7 +68,7 @@ struct Problem {
   std::vector<Filter> filters;
   std::vector<Query> queries;
 
-  /// Refuses a cycle of guards, and derives the lists below.
+  /// Refuses a cycle of guards or a mistake in a formula, and derives the lists below.
   void link();
 
   int filter_count() const { return static_cast<int>(filters.size()); }
@@ -74,7 +80,16 @@ struct Problem {
     const auto has = [](const Chargeable& spec) { return spec.calls.has_value(); };
     return std::ranges::any_of(filters, has) || std::ranges::any_of(features, has);
   }
+  std::span<const riffle_term> terms_of(int query) const {
+    return {&terms[first_term[query]], static_cast<std::size_t>(terms[first_term[query]].size)};
+  }
+  /// Of a conjunction too.
+  std::string formula_of(int query) const;
 
+  bool has_formulas = false;  ///< some query is more than a conjunction
+  bool has_spans = false;     ///< some query comes or goes
+  std::vector<riffle_term> terms;
+  std::vector<std::int32_t> first_term;
   Lists filters_of;  ///< with the guards, each before what it guards, and no filter twice
   Lists queries_of;
   Lists guards_of;

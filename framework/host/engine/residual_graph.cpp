@@ -20,6 +20,9 @@ WholeGraph::Arrays::Arrays(const Problem& problem)
     }
     unmet_guards.push_back(std::ssize(problem.guards_of[filter]));
   }
+  if (!problem.has_formulas) return;
+  shown = outcome;
+  edge_is_open.assign(problem.filters_of.total(), 1);
 }
 
 WholeGraph::WholeGraph(const Problem& problem)
@@ -27,7 +30,8 @@ WholeGraph::WholeGraph(const Problem& problem)
       arrays(problem),
       counts(problem, std::ranges::max(arrays.open_edges)),
       losses(problem.queries.size() + 1),
-      applies(problem.queries.size()) {}
+      applies(problem.queries.size()),
+      matters(problem.filters.size()) {}
 
 ResidualGraph::ResidualGraph(WholeGraph& whole)
     : problem_(whole.problem), whole_(whole), now_(whole.arrays) {
@@ -56,11 +60,14 @@ void ResidualGraph::reset(std::span<const std::int32_t> applicable) {
     now_.outcome[filter] = RIFFLE_BLOCKED;
     block_dependents(filter);
   }
+  if (problem_.has_formulas) now_.shown = now_.outcome;
 }
 
 void ResidualGraph::apply(int filter, std::uint8_t outcome) {
   now_.outcome[filter] = outcome;
-  if (outcome == RIFFLE_FALSE) {
+  if (problem_.has_formulas) {
+    now_.shown[filter] = outcome;
+  } else if (outcome == RIFFLE_FALSE) {
     close(open_queries_of(filter), RIFFLE_FALSE);
   } else {
     remove_edges(filter, outcome == RIFFLE_ERROR);
@@ -70,6 +77,7 @@ void ResidualGraph::apply(int filter, std::uint8_t outcome) {
   } else {
     block_dependents(filter);
   }
+  if (problem_.has_formulas) simplify_queries_of(filter);
 }
 
 std::span<EdgeLoss> ResidualGraph::open_queries_of(int filter) {
@@ -115,7 +123,11 @@ void ResidualGraph::block_dependents(int filter) {
   for (const int dependent : problem_.guarded_by[filter]) {
     if (now_.outcome[dependent] != RIFFLE_PENDING) continue;
     now_.outcome[dependent] = RIFFLE_BLOCKED;
-    remove_edges(dependent, true);
+    if (problem_.has_formulas) {
+      now_.shown[dependent] = RIFFLE_BLOCKED;
+    } else {
+      remove_edges(dependent, true);
+    }
     block_dependents(dependent);
   }
 }
@@ -123,7 +135,8 @@ void ResidualGraph::block_dependents(int filter) {
 const char* ResidualGraph::why_not_ready(int filter) const {
   if (outcome(filter) == RIFFLE_BLOCKED) return "is blocked";
   if (outcome(filter) != RIFFLE_PENDING) return "was already evaluated";
-  return now_.open_queries[filter] == 0 ? "is in no open query" : "waits for a guard";
+  if (now_.open_queries[filter] > 0) return "waits for a guard";
+  return problem_.has_formulas ? "can change no open query" : "is in no open query";
 }
 
 void ResidualGraph::sort_answers() {
@@ -132,7 +145,7 @@ void ResidualGraph::sort_answers() {
 }
 
 void ResidualGraph::expose(riffle_state& state) const {
-  state.outcome = now_.outcome.data();
+  state.outcome = (problem_.has_formulas ? now_.shown : now_.outcome).data();
   state.answer = now_.answer.data();
   state.open_queries = now_.open_queries.data();
   state.open_edges = now_.open_edges.data();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <riffle/formula.hpp>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct WholeGraph {
     std::vector<std::uint8_t> answer;
     std::vector<std::uint8_t> tainted;  ///< the query has a filter that ended in error
     std::vector<std::int32_t> pending_filters;
+    // Only with formulas.
+    std::vector<std::uint8_t> shown;         ///< the outcomes as strategies see them
+    std::vector<std::uint8_t> edge_is_open;  ///< in the order of Problem::filters_of
   };
 
   explicit WholeGraph(const Problem& problem);
@@ -31,6 +35,8 @@ struct WholeGraph {
   // Scratch space, which holds nothing from one call to the next.
   std::vector<EdgeLoss> losses;
   std::vector<std::uint8_t> applies;
+  std::vector<std::uint8_t> matters;  ///< for each filter; all zero between calls
+  Residue residue;
 };
 
 class ResidualGraph {
@@ -66,6 +72,9 @@ class ResidualGraph {
   void close(std::span<EdgeLoss> queries, std::uint8_t answer);
   void remove_edges(int filter, bool taint);
   void block_dependents(int filter);
+  void simplify_queries_of(int filter);
+  /// Leaves the query those of its edges that are marked in `matters`, and clears the marks.
+  void keep_marked_edges(int query, int edges);
 
   const Problem& problem_;
   WholeGraph& whole_;

@@ -60,6 +60,12 @@ Stream::Stream(Instance& workload, Problem& problem, bool has_user_queries)
     return during_open(
         context, [&](Stream& self) { return self.add_query(name, std::span(filters, count)); });
   };
+  setup_.add_formula = [](void* context, const char* name, const char* formula, std::int64_t from,
+                          std::int64_t until) {
+    return during_open(context, [&](Stream& self) {
+      return self.add_query({name, {}, formula, self.workload_.use().arguments.where, from, until});
+    });
+  };
   workload.offer(RIFFLE_SETUP_SERVICE, &setup_);
   const auto watch_new_inputs = [&] {
     for (const auto& file : workload.input_files()) inputs_.try_emplace(file, file);
@@ -117,13 +123,17 @@ int Stream::add_filter(const riffle_filter_spec& spec) {
 
 int Stream::add_query(const char* name, std::span<const std::int32_t> filters) {
   if (filters.empty()) throw std::invalid_argument(fmt::format("its query \"{}\" is empty", name));
-  edges_ += std::ssize(filters);
+  return add_query({name, checked(filters, problem_.filters.size(), "filter")});
+}
+
+int Stream::add_query(Query query) {
+  edges_ += std::ssize(query.filters);
   if (problem_.query_count() >= limits::kQueries || edges_ > limits::kEdges) {
     workload_.refuse(
         fmt::format("there may be at most {} queries, with {} filters in all; use fewer",
                     limits::kQueries, limits::kEdges));
   }
-  problem_.queries.push_back({name, checked(filters, problem_.filters.size(), "filter")});
+  problem_.queries.push_back(std::move(query));
   return problem_.query_count() - 1;
 }
 

@@ -65,6 +65,7 @@ class Stream : boost::noncopyable {
   static auto during_open(void* context, Body body);
   Chargeable chargeable(const char* name, double cost, std::size_t count) const;
   int add_filter(const riffle_filter_spec& spec);
+  int add_query(Query query);
   int add_query(const char* name, std::span<const std::int32_t> filters);
   void check(const HeldBatch& batch) const;
 

@@ -15,6 +15,7 @@ class WindowAnswers {
     evaluations_.insert(evaluations_.end(), item.evaluations.begin(), item.evaluations.end());
     queries_.insert(queries_.end(), item.matches.begin(), item.matches.end());
     queries_.insert(queries_.end(), item.errors.begin(), item.errors.end());
+    queries_.insert(queries_.end(), item.applicable.begin(), item.applicable.end());
   }
 
   /// With views of the copies, which last until the next add().
@@ -25,6 +26,7 @@ class WindowAnswers {
       record.evaluations = split_off(evaluations, record.evaluations.size());
       record.matches = split_off(queries, record.matches.size());
       record.errors = split_off(queries, record.errors.size());
+      record.applicable = split_off(queries, record.applicable.size());
       record.reordered = true;
     }
     return records_;

@@ -131,6 +131,23 @@ void read_strategy(const Node& strategy, Registry& registry, Experiment& experim
   experiment.config.set("strategy", std::move(config));
 }
 
+void check_query(const Node& query) {
+  const Node* body = &query;
+  if (query.is(Node::Kind::Table)) {
+    query.allow_only({"formula", "from", "until"}, "a query");
+    body = query.find("formula");
+    if (body == nullptr) query.refuse(R"(a formula, a list of filters, or { formula = "..." })");
+    const Node* from = query.find("from");
+    const std::int64_t first = from != nullptr ? from->as_integer(0, INT64_MAX - 1) : 0;
+    if (const Node* until = query.find("until")) until->as_integer(first + 1, INT64_MAX);
+  }
+  if (!body->as_texts().empty()) return;
+  throw InputError(
+      query.where,
+      fmt::format("query \"{}\" is empty; name at least one filter in it, or remove it",
+                  query.key));
+}
+
 }  // namespace
 
 Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
@@ -155,13 +172,7 @@ Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
   experiment.features = read_entries(file, "features", registry, experiment.config);
   experiment.filters = read_entries(file, "filters", registry, experiment.config);
   if (const Node* queries = file.find("queries")) {
-    for (const Node& query : queries->as_table().children) {
-      if (!query.as_texts().empty()) continue;
-      throw InputError(
-          query.where,
-          fmt::format("query \"{}\" is empty; name at least one filter in it, or remove it",
-                      query.key));
-    }
+    for (const Node& query : queries->as_table().children) check_query(query);
     experiment.queries = experiment.config.set("queries", *queries);
   }
   if (const Node* overload = file.find("overload"))

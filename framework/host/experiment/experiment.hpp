@@ -29,7 +29,7 @@ struct Experiment {
   PluginUse workload;
   std::vector<FilterEntry> features;
   std::vector<FilterEntry> filters;
-  std::optional<Node> queries;  ///< a table of lists of names
+  std::optional<Node> queries;  ///< a table of formulas, lists of names and tables of either
 
   std::string strategy_name;
   PluginUse orderer;

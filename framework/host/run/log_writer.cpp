@@ -16,7 +16,7 @@ LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run)
       windows_(window_table(file_, run.problem().filters.size())),
       decisions_(decision_table(file_)) {
   write_run_header(file_, run);
-  if (run.experiment().full_log) items_.emplace(file_, run.stream().selects_queries());
+  if (run.experiment().full_log) items_.emplace(file_, run.engine().selects_queries());
   if (run.problem().has_calls()) calls_.emplace(call_table(file_));
   if (run.experiment().overload) deadlines_.emplace(deadline_table(file_));
   commit();

@@ -26,6 +26,7 @@ class NameIndex {
     return static_cast<int>(names_.size()) - 1;
   }
 
+  bool has(const std::string& name) const { return indices_.contains(name); }
   /// `context` opens the message, as in `query "jam"`.
   int require(const std::string& name, const Location& where, const std::string& context) const {
     if (const auto found = indices_.find(name); found != indices_.end()) return found->second;
@@ -57,15 +58,30 @@ Spec& place(const FilterEntry& entry, std::vector<Spec>& specs, NameIndex& names
   return spec;
 }
 
+Query read_query(const Node& entry, const NameIndex& filters) {
+  Query query{.name = entry.key, .filters = {}, .where = entry.where};
+  const Node& body = entry.is(Node::Kind::Table) ? *entry.find("formula") : entry;
+  if (const Node* from = entry.find("from")) query.from = from->integer;
+  if (const Node* until = entry.find("until")) query.until = until->integer;
+  if (body.is(Node::Kind::Text) && !filters.has(body.text)) {
+    query.formula = body.text;
+    return query;
+  }
+  const std::string context = fmt::format("query \"{}\"", entry.key);
+  for (const Node& name : body.as_texts())
+    query.filters.push_back(filters.require(name.text, name.where, context));
+  return query;
+}
+
 void check_flight(const Experiment& experiment, const Problem& problem,
                   const WarningHandler& warn) {
-  const auto each =
-      std::ssize(problem.filters) + std::ssize(problem.features) + problem.query_count();
+  const auto each = std::ssize(problem.filters) + std::ssize(problem.features) +
+                    problem.query_count() + (problem.has_formulas ? std::ssize(problem.terms) : 0);
   if (experiment.in_flight > 1 && experiment.in_flight * each > limits::kFlightState) {
     throw InputError(
         experiment.where,
-        fmt::format("with {} filters, features and queries, in_flight may be at most {}", each,
-                    std::max<std::int64_t>(limits::kFlightState / each, 1)));
+        fmt::format("with {} filters, features, queries and terms, in_flight may be at most {}",
+                    each, std::max<std::int64_t>(limits::kFlightState / each, 1)));
   }
   if (experiment.in_flight > 1) return;
   for (const auto* entries : {&experiment.features, &experiment.filters}) {
@@ -167,11 +183,18 @@ void PreparedRun::add_queries() {
     }
     const NameIndex names("filter", problem_.filters);
     problem_.queries.clear();
-    for (const Node& entry : table.children) {
-      const std::string context = fmt::format("query \"{}\"", entry.key);
-      Query& query = problem_.queries.emplace_back(Query{entry.key, {}});
-      for (const Node& name : entry.as_texts())
-        query.filters.push_back(names.require(name.text, name.where, context));
+    for (const Node& entry : table.children) problem_.queries.push_back(read_query(entry, names));
+  }
+  // A new filter would silently take the place of a query that the workload's formulas name.
+  if (!experiment_.queries && std::ranges::any_of(problem_.queries, [](const Query& query) {
+        return query.formula.has_value();
+      })) {
+    for (const FilterEntry& entry : experiment_.filters) {
+      if (!entry.use || std::ranges::count(problem_.queries, entry.name, &Query::name) == 0)
+        continue;
+      throw InputError(
+          entry.where,
+          fmt::format("the workload has a query \"{}\"; give the filter another name", entry.name));
     }
   }
   if (problem_.queries.empty()) {

@@ -36,6 +36,21 @@ TableWriter& write_names(TableFile& file, const std::string& path, const std::st
   return table;
 }
 
+void write_queries(TableFile& file, const Problem& problem) {
+  TableWriter& table = write_names(file, "/queries", "Each query", problem.queries);
+  const auto is_plain = [](const Query& query) { return !query.formula && !query.comes_or_goes(); };
+  if (std::ranges::all_of(problem.queries, is_plain)) return;
+  auto& formulas = table.column<std::string>({"formula", "Over the names of filters and queries"});
+  auto& from = table.column<std::int64_t>({"from", "The first item to which it applies"});
+  auto& until = table.column<std::int64_t>({"until", "The item after its last; -1 if it stays"});
+  for (int index = 0; index < problem.query_count(); ++index) {
+    const Query& query = problem.queries[index];
+    formulas.add(problem.formula_of(index));
+    from.add(query.from);
+    until.add(query.until == INT64_MAX ? RIFFLE_NONE : query.until);
+  }
+}
+
 void write_plugins(TableFile& file, const std::deque<Instance>& plugins) {
   TableWriter& table = file.add_table("/plugins", "Each plugin instance", plugins.size());
   auto& label = table.column<std::string>(
@@ -65,7 +80,7 @@ TableWriter& write_problem(TableFile& file, const Problem& problem) {
   auto& selectivity =
       filters.column<double>({"selectivity", "Its starting selectivity, before any calibration"});
   for (const Filter& filter : problem.filters) selectivity.add(filter.selectivity);
-  write_names(file, "/queries", "Each query", problem.queries);
+  write_queries(file, problem);
   write_names(file, "/features", "Each feature", problem.features);
 
   const ColumnSpec filter{"filter", "A row of /filters"};
@@ -81,7 +96,8 @@ TableWriter& write_problem(TableFile& file, const Problem& problem) {
 void write_run_header(TableFile& file, const PreparedRun& run) {
   const Experiment& experiment = run.experiment();
   file.set("format", kLogFormat);
-  file.set("format_version", kLogFormatVersion);
+  file.set("format_version",
+           run.problem().has_formulas ? kNewestLogFormatVersion : kLogFormatVersion);
   file.set("status", "running");
   file.set("config", experiment.config.to_document());
   file.set("provenance", provenance_json(run));

@@ -8,6 +8,8 @@ namespace riffle::host {
 
 inline constexpr const char* kLogFormat = "riffle-log";
 inline constexpr std::int64_t kLogFormatVersion = 1;
+/// Of a log that a reader of version 1 would misunderstand.
+inline constexpr std::int64_t kNewestLogFormatVersion = 2;
 
 /// The filters, features and queries, and how they are linked. Returns /filters.
 TableWriter& write_problem(TableFile& file, const Problem& problem);

@@ -32,10 +32,10 @@ h5::Handle open_log(const std::filesystem::path& path) {
     throw refusal(fmt::format("is not a Riffle log{}; name a file that `riffle run` wrote",
                               format ? fmt::format(" (its format is \"{}\")", *format) : ""));
   }
-  if (*version > kLogFormatVersion) {
+  if (*version > kNewestLogFormatVersion) {
     throw refusal(fmt::format(
         "has {} format version {}, and this Riffle reads up to version {}; use a newer Riffle",
-        kLogFormat, *version, kLogFormatVersion));
+        kLogFormat, *version, kNewestLogFormatVersion));
   }
   return file;
 }

@@ -15,6 +15,9 @@ inline constexpr std::int64_t kFlightState = 20'000'000;
 inline constexpr std::int64_t kConcurrent = 1024;
 inline constexpr std::int64_t kRetries = 100;
 inline constexpr int kKeyParts = 16;
+inline constexpr int kFormulaDepth = 200;
+inline constexpr int kQueryChain = 1000;
+inline constexpr std::int64_t kTerms = 2'000'000;
 inline constexpr int kGuardDepth = 1000;
 inline constexpr std::int64_t kExperimentBytes = std::int64_t{64} << 20;
 

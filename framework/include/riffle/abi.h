@@ -244,6 +244,9 @@ typedef struct riffle_setup_service {
   int32_t (*add_filter)(void* context, const riffle_filter_spec* filter);
   int32_t (*add_query)(void* context, const char* name, const int32_t* filters, int32_t count);
   int32_t has_user_queries; /* the experiment has [queries], which replace the workload's */
+  /* A query in the language of experiments, for the items from `from` to `until - 1`. */
+  int32_t (*add_formula)(void* context, const char* name, const char* formula, int64_t from,
+                         int64_t until);
 } riffle_setup_service;
 
 enum {
@@ -296,6 +299,15 @@ enum {
   RIFFLE_FROM_EXPERIMENT = 3
 };
 
+/* A query is a tree of terms, listed with each group before its parts. A negation stands only at a
+ * leaf, and a guarded filter stands in an `and` with its guards. */
+typedef struct riffle_term {
+  int32_t filter; /* of a leaf; RIFFLE_NONE for a group */
+  int32_t need;   /* a leaf holds if this is its filter's outcome; a group, if so many parts hold */
+  int32_t parts;
+  int32_t size; /* this term and all below it */
+} riffle_term;
+
 /* The host's books, kept current for the whole run. Read the pointers anew in each call. */
 typedef struct riffle_state {
   uint32_t size;
@@ -340,6 +352,11 @@ typedef struct riffle_state {
   double item_cost;
   int32_t in_flight; /* the most items at work at once */
   int32_t slot;      /* below in_flight; the current item's alone, from item_begins to item_ends */
+  const riffle_term* terms;
+  const int32_t* first_term; /* of each query */
+  /* Some query is no conjunction. An edge is then a filter that can still change its query, and a
+   * filter that has lost its last edge shows as RIFFLE_BLOCKED until every query is decided. */
+  int64_t has_formulas;
 } riffle_state;
 
 #define RIFFLE_STRATEGY_SERVICE "riffle.strategy"

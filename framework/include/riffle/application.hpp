@@ -45,7 +45,7 @@ struct RunOptions {
 /// For one item. Queries are numbered as they were added. Valid during the call.
 struct ItemAnswer {
   std::span<const int> matches;
-  std::span<const int> errors;  ///< queries with no false filter, and one that gave an error
+  std::span<const int> errors;  ///< queries that errors left neither true nor false
   double cost;
 };
 
@@ -57,8 +57,14 @@ struct RunTotals {
 
 namespace detail {
 
-/// What an application adds for many items in flight.
-struct Flight {
+/// What an application adds beyond an Application, whose layout is fixed.
+struct Additions {
+  struct Formula {
+    std::size_t query;
+    std::string text;
+    std::int64_t from;
+    std::int64_t until;
+  };
   struct Called {
     std::size_t filter;
     std::function<std::vector<Result>(std::span<const void* const>)> test;
@@ -66,6 +72,7 @@ struct Flight {
     std::string version;
   };
 
+  std::vector<Formula> formulas;
   std::vector<Called> called;
   std::function<std::string(const void*)> key;
   std::function<bool()> item_is_ready;
@@ -87,7 +94,7 @@ struct Application {
   RIFFLE_EXPORT RunTotals run(const std::function<const void*()>& next,
                               const std::function<void(const ItemAnswer&)>& on_answer,
                               const RunOptions& options) const;
-  RIFFLE_EXPORT RunTotals run(const Flight& flight,
+  RIFFLE_EXPORT RunTotals run(const Additions& additions,
                               const std::function<std::shared_ptr<const void>()>& next,
                               const std::function<void(const void*, const ItemAnswer&)>& on_answer,
                               const RunOptions& options) const;
@@ -133,26 +140,33 @@ class Queries {
       for (const void* item : items) typed.push_back(static_cast<const T*>(item));
       return test(typed);
     };
-    flight_.called.push_back(
+    additions_.called.push_back(
         {application_.filters.size(), erased, std::move(calls.settings), std::move(calls.version)});
     application_.filters.push_back({std::move(name), {}, std::move(options)});
   }
 
   /// For `remember`: all of an item that the filters with calls read.
   void identify_by(std::function<std::string(const T&)> key) {
-    flight_.key = [key = std::move(key)](const void* item) {
+    additions_.key = [key = std::move(key)](const void* item) {
       return key(*static_cast<const T*>(item));
     };
   }
   /// If `next` may block: whether it would return now. Until then, the items in flight go on.
   void poll_with(std::function<bool()> item_is_ready) {
-    flight_.item_is_ready = std::move(item_is_ready);
+    additions_.item_is_ready = std::move(item_is_ready);
   }
 
   /// A conjunction of filters. Returns its number.
   int add_query(std::string name, std::vector<std::string> filters) {
     application_.queries.push_back({std::move(name), std::move(filters)});
     return static_cast<int>(application_.queries.size()) - 1;
+  }
+
+  /// A query such as "(slow or wet) and not closed", for the items from `from` to `until - 1`.
+  int add_formula(std::string name, std::string formula, std::int64_t from = 0,
+                  std::int64_t until = INT64_MAX) {
+    additions_.formulas.push_back({application_.queries.size(), std::move(formula), from, until});
+    return add_query(std::move(name), {});
   }
 
   const std::string& query_name(int query) const { return application_.queries.at(query).name; }
@@ -174,12 +188,12 @@ class Queries {
     const auto answered = [&](const void* item, const ItemAnswer& answer) {
       on_answer(*static_cast<const T*>(item), answer);
     };
-    return application_.run(flight_, advance, answered, options);
+    return application_.run(additions_, advance, answered, options);
   }
 
  private:
   detail::Application application_;
-  detail::Flight flight_;
+  detail::Additions additions_;
 };
 
 }  // namespace riffle

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "riffle/context.hpp"
+#include "riffle/formula.hpp"
 
 namespace riffle {
 
@@ -118,6 +119,15 @@ class Run : public FieldContext {
   std::span<const int> filters_of(int query) const { return list(state_->filters_of, query); }
   std::span<const int> guards_of(int filter) const { return list(state_->guards_of, filter); }
   std::span<const int> features_of(int filter) const { return list(state_->features_of, filter); }
+  /// Whether some query is more than a conjunction.
+  bool has_formulas() const {
+    return state_->size > offsetof(riffle_state, has_formulas) && state_->has_formulas != 0;
+  }
+  /// The query as a tree, each group before its parts.
+  std::span<const Term> terms_of(int query) const {
+    const Term* root = state_->terms + state_->first_term[query];
+    return {root, static_cast<std::size_t>(root->size)};
+  }
 
   // ---- The estimates
 
@@ -178,6 +188,19 @@ class Run : public FieldContext {
   int open_edges(int filter) const { return state_->open_edges[filter]; }
   /// The remaining edges of an open query.
   int pending_filters(int query) const { return state_->pending_filters[query]; }
+  /// What is left of an open query, as a tree of the terms that can still change it. Valid until
+  /// the next call.
+  std::span<const Term> remainder(int query) const {
+    residue_.assign(terms_of(query), [&](int filter) { return outcome(filter); });
+    residue_.write(remainder_);
+    return remainder_;
+  }
+  /// An open query's answer if a pending filter were true, or false. Pending if it would stay open.
+  Outcome answer_if(int query, int filter, bool passed) const {
+    const Outcome supposed = passed ? Outcome::True : Outcome::False;
+    return residue_.assign(terms_of(query),
+                           [&](int each) { return each == filter ? supposed : outcome(each); });
+  }
   bool feature_paid(int feature) const { return state_->feature_paid[feature] != 0; }
   /// What a paid feature cost for this item.
   double feature_payment(int feature) const { return state_->feature_payment[feature]; }
@@ -284,6 +307,8 @@ class Run : public FieldContext {
   const riffle_strategy_service* strategy_;
   const riffle_state* state_;
   const riffle_oracle_service* oracle_ = nullptr;
+  mutable Residue residue_;
+  mutable std::vector<Term> remainder_;
   Table tests_;
   std::vector<std::pair<std::string, Table>> metrics_;
 };

@@ -65,6 +65,13 @@ class Setup : public Context {
     return setup().add_query(setup().context, name.c_str(), filters.data(),
                              static_cast<std::int32_t>(filters.size()));
   }
+  /// A query such as "(a or b) and not c", for the items from `from` to `until - 1`.
+  int add_formula(const std::string& name, const std::string& formula, std::int64_t from = 0,
+                  std::int64_t until = INT64_MAX) const {
+    if (setup().size <= offsetof(riffle_setup_service, add_formula))
+      throw BadInput("formulas need a newer Riffle");
+    return setup().add_formula(setup().context, name.c_str(), formula.c_str(), from, until);
+  }
 
  private:
   const riffle_setup_service& setup() const {

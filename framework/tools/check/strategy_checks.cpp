@@ -33,6 +33,9 @@ std::vector<Case> cases_for(const LoadedPlugin& plugin) {
       {"guards", "chains of guards", {"workload.guards=true", "workload.errors=[0.05]"}},
       {"features", "filters that share features", {"workload.features=2"}},
       {"some-queries", "few queries apply to an item, or none", {"workload.selects=true"}},
+      {"formulas",
+       "or, not and at-least, and a query that comes and goes",
+       {"workload.formulas=true", "workload.guards=true", "workload.errors=[0.05]"}},
       {"untold", "no cost or selectivity is known at first", {"workload.told=false"}},
       {"calibrated", "it starts after calibration", {"workload.told=false", "calibrate=20"}},
       {"empty", "an empty stream", {"workload.items=0"}}};

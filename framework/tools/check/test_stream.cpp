@@ -28,6 +28,7 @@ class TestStream : public Workload {
     plugin.param("guards", guards_, "Whether two filters in three have a guard");
     plugin.param("features", features_, "Number of features that the filters share");
     plugin.param("selects", selects_, "Whether only some queries apply to each item");
+    plugin.param("formulas", formulas_, "Whether to add queries with or, not and at-least");
     plugin.param("change_at", change_at_, "The item at which a third of the filters change");
     plugin.param("cells", cells_, "What the columns hold").one_of({"plain", "odd", "missing"});
     plugin.param("columns", columns_, "More columns, with every value missing");
@@ -47,6 +48,10 @@ class TestStream : public Workload {
       const int size = std::min(random.between(3, 7), filter_count_);
       setup.add_query(fmt::format("q{}", query),
                       queries_.emplace_back(filters.begin(), filters.begin() + size));
+    }
+    if (formulas_) {
+      setup.add_formula("either", "q0 or not f1 or (f2 and not f5)");
+      setup.add_formula("most", "atleast(2, f3, not q1, f7 or f8, f9)", 100, 400);
     }
     setup.columns(schema());
     setup.knows_truth();
@@ -158,6 +163,7 @@ class TestStream : public Workload {
   bool guards_ = false;
   int features_ = 0;
   bool selects_ = false;
+  bool formulas_ = false;
   std::optional<std::int64_t> change_at_;
   std::string cells_ = "plain";
   std::vector<std::string> columns_;

@@ -54,6 +54,10 @@ Problem read_problem(hid_t log) {
   const StoredTable queries(log, "/queries");
   for (std::string& name : queries.texts("name", at_most(queries, limits::kQueries, "queries")))
     problem.queries.push_back({std::move(name), {}});
+  if (StoredTable::exists(log, "/queries/formula")) {
+    for (int query = 0; std::string& text : queries.texts("formula", queries.rows()))
+      problem.queries[query++].formula = std::move(text);
+  }
   const int filters = problem.filter_count();
   if (filters == 0) throw std::runtime_error("it has no filter");
   read_members({log, "/edges"}, "query", problem.queries, "filter", filters, &Query::filters);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/problem.hpp"
-#include "explain/stored_table.hpp"
+#include "store/stored_table.hpp"
 
 namespace riffle::host {
 

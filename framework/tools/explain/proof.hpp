@@ -21,5 +21,8 @@ struct Proof {
 
 /// It has a step from each of `demands`, and pays for all that those steps need.
 Proof cheapest_proof(const Bill& bill, std::vector<std::vector<int>> demands);
+/// For formulas, given each query's answer.
+Proof cheapest_proof(const Bill& bill, const LoggedItem& item,
+                     std::span<const std::uint8_t> answers);
 
 }  // namespace riffle::host

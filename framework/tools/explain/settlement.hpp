@@ -1,5 +1,4 @@
-// What an item's outcomes settled, and which of them its answers need. The tool knows the logic of
-// queries only here.
+// What an item's outcomes settled, and which of them its answers need.
 #pragma once
 
 #include <vector>
@@ -24,7 +23,8 @@ struct Settlement {
 /// Replays the steps on the engine's own residual graph.
 Settlement settle(const LoggedItem& item);
 
-/// Lists of steps. A set of steps proves the item's answers if it has one from each list.
+/// For conjunctions: lists of steps. A set of steps proves the item's answers if it has one from
+/// each list.
 std::vector<std::vector<int>> demands_of(const LoggedItem& item, const Settlement& settlement);
 
 }  // namespace riffle::host

@@ -149,7 +149,8 @@ class Teller {
     }
     story_["cost"] = cost;
     const Bill bill = itemise(item_);
-    tell_proof(bill, cheapest_proof(bill, demands_of(item_, settlement)));
+    tell_proof(bill, problem_.has_formulas ? cheapest_proof(bill, item_, settlement.answer)
+                                           : cheapest_proof(bill, demands_of(item_, settlement)));
   }
 
   void tell_proof(const Bill& bill, const Proof& proof) {

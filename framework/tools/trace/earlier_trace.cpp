@@ -18,9 +18,10 @@ EarlierTrace::EarlierTrace(std::filesystem::path path) : path_(std::move(path)) 
   complete_last_commit(path_);
   file_ = checked([&] { return h5::open_file(path_); });
   if (text("format") != kTraceFormat) refuse("exists already, and is not a trace");
-  if (const std::int64_t version = integer("format_version"); version != kTraceFormatVersion) {
+  if (const std::int64_t version = integer("format_version");
+      version < 1 || version > kNewestTraceFormatVersion) {
     refuse(fmt::format("is a trace of format version {}, and this Riffle writes version {}",
-                       version, kTraceFormatVersion));
+                       version, kNewestTraceFormatVersion));
   }
   items_ = integer("committed_items");
   if (items_ < 0) refuse("is damaged (it has no committed_items)");

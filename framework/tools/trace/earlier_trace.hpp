@@ -10,6 +10,8 @@ namespace riffle::host {
 
 inline constexpr const char* kTraceFormat = "riffle-trace";
 inline constexpr std::int64_t kTraceFormatVersion = 1;
+/// Of a trace with formulas, or with queries that come and go.
+inline constexpr std::int64_t kNewestTraceFormatVersion = 2;
 
 class EarlierTrace {
  public:

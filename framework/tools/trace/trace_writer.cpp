@@ -55,7 +55,9 @@ TraceWriter::TraceWriter(const std::filesystem::path& path, const PreparedRun& r
 
 void TraceWriter::write_header() {
   file_.set("format", kTraceFormat);
-  file_.set("format_version", kTraceFormatVersion);
+  file_.set("format_version", problem_.has_formulas || problem_.has_spans
+                                  ? kNewestTraceFormatVersion
+                                  : kTraceFormatVersion);
   file_.set("status", "running");
   file_.set("config", run_.experiment().config.to_document());
   file_.set("provenance", provenance_json(run_));

@@ -65,6 +65,8 @@ ItemAudit::ItemAudit(hid_t log)
   filters_of_ = read_pairs(log, "/edges", "query", queries, "filter", filters);
   guards_of_ = read_pairs(log, "/guards", "filter", filters, "guard", filters);
   features_of_ = read_pairs(log, "/needs", "filter", filters, "feature", std::ssize(feature_cost_));
+  if (h5::check(H5Lexists(log, "/queries/formula", H5P_DEFAULT)) > 0)
+    formulas_.emplace(log, guards_of_);
 }
 
 DerivedItem ItemAudit::derive(std::int64_t item, const std::vector<LoggedEvaluation>& evaluations,
@@ -84,6 +86,7 @@ DerivedItem ItemAudit::derive(std::int64_t item, const std::vector<LoggedEvaluat
     check_cost(evaluation);
     derived.cost += evaluation.cost;
   }
+  if (formulas_) formulas_->begin_item([this](int filter) { return truth_of(filter); });
   if (applicable) {
     for (const std::int64_t query : *applicable) answer(query, derived);
   } else {
@@ -150,9 +153,26 @@ bool ItemAudit::is_blocked(int filter, int depth) {
   return *blocked_[filter];
 }
 
+FormulaAudit::Truth ItemAudit::truth_of(int filter) {
+  const std::uint8_t outcome = outcome_[filter];
+  const bool may_run = outcome == RIFFLE_PENDING && !is_blocked(filter, 0);
+  return {outcome == RIFFLE_TRUE, outcome == RIFFLE_FALSE, outcome == RIFFLE_TRUE || may_run,
+          outcome == RIFFLE_FALSE || may_run};
+}
+
 void ItemAudit::answer(std::int64_t query, DerivedItem& derived) {
   if (query < 0 || query >= std::ssize(filters_of_))
     throw Discrepancy(item_, fmt::format("query {} does not exist", query));
+  if (formulas_) {
+    const FormulaAudit::Truth truth = formulas_->of_query(static_cast<int>(query));
+    if (truth.is_false) return;
+    if (!truth.is_true && (truth.may_be_true || truth.may_be_false)) {
+      throw Discrepancy(item_, fmt::format("query {} is undecided: a filter that was not evaluated "
+                                           "could still make it {}",
+                                           query, truth.may_be_true));
+    }
+    return (truth.is_true ? derived.matches : derived.errors).push_back(query);
+  }
   const std::vector<int>& filters = filters_of_[query];
   if (std::ranges::any_of(filters, [&](int filter) { return outcome_[filter] == RIFFLE_FALSE; }))
     return;

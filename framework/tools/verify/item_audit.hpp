@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "store/hdf5.hpp"
+#include "verify/formula_audit.hpp"
 
 namespace riffle::host {
 
@@ -57,6 +57,7 @@ class ItemAudit {
   void check_cost(const LoggedEvaluation& evaluation);
   bool is_blocked(int filter, int depth);
   void answer(std::int64_t query, DerivedItem& derived);
+  FormulaAudit::Truth truth_of(int filter);
 
   std::vector<double> filter_cost_;
   std::vector<double> feature_cost_;
@@ -66,6 +67,7 @@ class ItemAudit {
   Members filters_of_;
   Members guards_of_;
   Members features_of_;
+  std::optional<FormulaAudit> formulas_;
   // Of the current item.
   std::int64_t item_ = 0;
   std::vector<std::uint8_t> outcome_;

@@ -77,12 +77,21 @@ void Replay::add_filters(const Setup& setup, std::span<const double> told) {
 void Replay::add_queries(const Setup& setup) {
   const Rows rows = file_.rows("/queries", kMaxQueries);
   const std::vector<std::string> names = file_.read_texts("/queries/name", rows);
+  if (selected_queries_ > 0) setup.selects_queries();
+  if (file_.has("/queries/formula")) {
+    const std::vector<std::string> formulas = file_.read_texts("/queries/formula", rows);
+    const auto from = file_.read<std::int64_t>("/queries/from", rows);
+    const auto until = file_.read<std::int64_t>("/queries/until", rows);
+    for (int query = 0; query < rows.count; ++query)
+      setup.add_formula(names[query], formulas[query], from[query],
+                        until[query] < 0 ? INT64_MAX : until[query]);
+    return;
+  }
   const auto members = file_.read_lists("/edges", "query", rows.count, "filter", filters_.count());
   for (int query = 0; query < rows.count; ++query) {
     if (members[query].empty()) file_.damaged("a query has no filter in /edges");
     setup.add_query(names[query], members[query]);
   }
-  if (selected_queries_ > 0) setup.selects_queries();
 }
 
 Stretch Replay::read(Rows rows) {

@@ -11,7 +11,7 @@
 namespace riffle::trace {
 namespace {
 
-constexpr std::int64_t kNewestVersion = 1;
+constexpr std::int64_t kNewestVersion = 2;
 constexpr std::int64_t kMaxPairs = 20'000'000;
 
 /// HDF5's innermost account of the call that just failed.

@@ -96,6 +96,28 @@ void add_problem(Calls<Run>& calls) {
   calls.add("features_of", lists(&State::features_of));
 }
 
+py::tuple flattened(std::span<const Term> terms) {
+  return to_tuple(
+      terms, [](const Term& term) { return py::make_tuple(term.filter, term.need, term.parts); });
+}
+
+void add_formulas(Calls<Run>& calls) {
+  const auto checked = [](const Run& run, int query) {
+    if (query < 0 || query >= run.query_count()) throw py::index_error("there is no such query");
+    return query;
+  };
+  calls.add("has_formulas", &Run::has_formulas);
+  calls.add<int>("terms_of",
+                 [=](Run& run, int query) { return flattened(run.terms_of(checked(run, query))); });
+  calls.add<int>("remainder", [=](Run& run, int query) {
+    return flattened(run.is_open(checked(run, query)) ? run.remainder(query)
+                                                      : std::span<const Term>());
+  });
+  calls.add<int, int, bool>("answer_if", [=](Run& run, int query, int filter, bool passed) {
+    return static_cast<int>(run.answer_if(checked(run, query), filter, passed));
+  });
+}
+
 void add_estimates(Calls<Run>& calls) {
   calls.add_view("selectivity", "float64", array(&State::selectivity));
   calls.add_view("own_cost", "float64", array(&State::own_cost));
@@ -194,6 +216,7 @@ auto run_calls(const std::shared_ptr<Run>& run) {
   const py::object names = import("types").attr("SimpleNamespace")();
   Calls calls(run, names);
   add_problem(calls);
+  add_formulas(calls);
   add_estimates(calls);
   add_item(calls);
   add_logging(calls);

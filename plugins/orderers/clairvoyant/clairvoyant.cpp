@@ -5,6 +5,7 @@
 #include <string>
 
 #include "certificate.hpp"
+#include "formula_certificate.hpp"
 
 namespace riffle::clairvoyant {
 namespace {
@@ -22,7 +23,11 @@ class Clairvoyant : public Orderer {
   }
 
   void start(Run& run) override {
-    certificate_ = std::make_unique<Certificate>(run);
+    if (run.has_formulas()) {
+      formulas_ = std::make_unique<FormulaCertificate>(run);
+    } else {
+      certificate_ = std::make_unique<Certificate>(run);
+    }
     totals_ =
         run.table({.name = "proven",
                    .description = "Whether the cost is the exact floor or an estimate from above",
@@ -32,17 +37,21 @@ class Clairvoyant : public Orderer {
   void item_begins(Run& run) override { proofs_[run].planned = false; }
 
   int pick(Run& run) override {
-    Proof& proof = proofs_[run];
-    if (!std::exchange(proof.planned, true)) {
+    auto& [planned, left] = proofs_[run];
+    if (!std::exchange(planned, true)) {
       // A problem that defeats the proof time after time gets an attempt only now and then.
       const bool attempt = failures_in_a_row_ < kPatience || run.items_seen() % kPatience == 0;
-      const bool proven = certificate_->find(steps_, attempt ? nodes_ : 1);
+      const std::int64_t nodes = attempt ? nodes_ : 1;
+      const bool proven = formulas_ ? formulas_->find(nodes) : certificate_->find(steps_, nodes);
       failures_in_a_row_ = proven ? 0 : failures_in_a_row_ + 1;
       estimated_ += proven ? 0 : 1;
-      proof.left.assign(certificate_->filters().rbegin(), certificate_->filters().rend());
+      const auto filters = formulas_ ? formulas_->filters() : certificate_->filters();
+      left.assign(filters.rbegin(), filters.rend());
     }
-    while (!proof.left.empty() && !run.is_ready(proof.left.back())) proof.left.pop_back();
-    return proof.left.empty() ? kNone : proof.left.back();
+    while (!left.empty() && !run.is_pending(left.back())) left.pop_back();
+    const auto next =
+        std::find_if(left.rbegin(), left.rend(), [&](int f) { return run.is_ready(f); });
+    return next != left.rend() ? *next : kNone;
   }
 
   void finish(Run& run) override {
@@ -66,6 +75,7 @@ class Clairvoyant : public Orderer {
   std::int64_t nodes_ = 2000;
 
   std::unique_ptr<Certificate> certificate_;
+  std::unique_ptr<FormulaCertificate> formulas_;
   Table totals_;
   PerItem<Proof> proofs_;
   std::int64_t estimated_ = 0;

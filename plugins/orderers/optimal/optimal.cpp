@@ -8,6 +8,7 @@
 #include <numeric>
 #include <string>
 
+#include "formula_plan.hpp"
 #include "joint_profile.hpp"
 
 namespace riffle::optimal {
@@ -37,14 +38,14 @@ class Optimal : public common::PipelineOrderer {
   }
 
   void check(Run& run) override {
-    bool overlap = false;
+    bool overlap = run.has_formulas();
     for (int filter = 0; filter < run.filter_count(); ++filter) {
       if (!run.queries_of(filter).empty()) used_.push_back(filter);
       overlap |= run.queries_of(filter).size() > 1;
     }
     if (overlap && model_ == "joint") {
       throw BadInput(
-          "a fixed order for each query is not optimal when queries share filters; "
+          "a fixed order for each query is not optimal when queries share filters or are formulas; "
           "use model = \"independent\"",
           "model");
     }
@@ -75,7 +76,10 @@ class Optimal : public common::PipelineOrderer {
     }
   }
 
-  int pick(Run& run) override { return joint_ ? PipelineOrderer::pick(run) : plan_.pick(run); }
+  int pick(Run& run) override {
+    if (joint_) return PipelineOrderer::pick(run);
+    return run.has_formulas() ? formula_plan_.pick(run) : plan_.pick(run);
+  }
 
   void item_ends(Run& run) override {
     for (common::Pipeline& pipeline : pipelines()) {
@@ -130,7 +134,7 @@ class Optimal : public common::PipelineOrderer {
     }
     std::vector<int> queries(run.query_count());
     std::iota(queries.begin(), queries.end(), 0);
-    plan_.assign(run, problem, queries);
+    run.has_formulas() ? formula_plan_.assign(run, problem) : plan_.assign(run, problem, queries);
     run.decide("plan");
   }
 
@@ -165,6 +169,7 @@ class Optimal : public common::PipelineOrderer {
   std::vector<double> selectivities_;  ///< theirs, when last planned
   std::vector<double> prices_;
   common::AdaptivePlan plan_;
+  FormulaPlan formula_plan_;
   std::vector<Query> queries_;
   std::vector<common::RunningMean> costs_;
 };

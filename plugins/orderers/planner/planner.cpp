@@ -5,6 +5,7 @@
 #include <riffle/orderer.hpp>
 
 #include "endgame.hpp"
+#include "formula_picker.hpp"
 #include "plan.hpp"
 #include "prospects.hpp"
 #include "ranking.hpp"
@@ -166,18 +167,29 @@ class Planner : public Orderer {
         .within(0, 1e6);
   }
 
-  void start(Run& run) override { picker_ = std::make_unique<Picker>(run, budget_); }
-  void item_begins(Run& /*run*/) override { picker_->turn_to_another_item(); }
-  void item_resumes(Run& run) override { item_begins(run); }
-  int pick(Run& /*run*/) override { return picker_->pick(); }
-  void outcome_arrives(Run& /*run*/, const Evaluation& evaluation) override {
-    picker_->observe(evaluation);
+  void start(Run& run) override {
+    if (run.has_formulas()) {
+      formulas_ = std::make_unique<FormulaPicker>(run);
+    } else {
+      picker_ = std::make_unique<Picker>(run, budget_);
+    }
   }
-  void item_ends(Run& /*run*/) override { picker_->end_item(); }
+  void item_begins(Run& /*run*/) override {
+    picker_ ? picker_->turn_to_another_item() : formulas_->turn_to_another_item();
+  }
+  void item_resumes(Run& run) override { item_begins(run); }
+  int pick(Run& /*run*/) override { return picker_ ? picker_->pick() : formulas_->pick(); }
+  void outcome_arrives(Run& /*run*/, const Evaluation& evaluation) override {
+    picker_ ? picker_->observe(evaluation) : formulas_->observe(evaluation);
+  }
+  void item_ends(Run& /*run*/) override {
+    if (picker_) picker_->end_item();
+  }
 
  private:
   std::int64_t budget_ = 64;
   std::unique_ptr<Picker> picker_;
+  std::unique_ptr<FormulaPicker> formulas_;
 };
 
 }  // namespace

@@ -26,6 +26,10 @@ class Synthetic : public Workload {
     plugin.param("cost", cost_, "Range of the filters' costs").at_least(0);
     plugin.param("popularity", popularity_, "Range of the number of queries that a filter is in")
         .at_least(0);
+    plugin
+        .param("formulas", formulas_,
+               "Share of the queries that are random formulas of their filters; by default none")
+        .within(0, 1);
     plugin.param("selectivity", selectivity_, "Range of the starting selectivities").within(0, 1);
     plugin.param("told", told_, "Whether strategies are told the starting selectivities");
     plugin.param("changed", drift_params_.changed, "Share of the filters that change").within(0, 1);
@@ -62,7 +66,8 @@ class Synthetic : public Workload {
                         .cost = random.uniform(cost_.low, cost_.high),
                         .selectivity = told_ ? start.back() : kUnknown});
     }
-    common::add_random_queries(setup, setup.random().fork(), filters_, queries_, popularity_);
+    common::add_random_queries(setup, setup.random().fork(), filters_, queries_, popularity_,
+                               formulas_.value_or(0));
     drift_.emplace(drift_params_, std::move(start), items_, setup.random().fork(), setup);
     setup.length(items_);
     setup.knows_truth();
@@ -106,6 +111,7 @@ class Synthetic : public Workload {
   Range<double> cost_{8, 10};
   Range<int> popularity_{20, 30};
   Range<double> selectivity_{0, 0.25};
+  std::optional<double> formulas_;
   bool told_ = true;
   DriftParams drift_params_;
 

@@ -83,6 +83,13 @@ TEST(Application, NamesMistakes) {
   expect_refusal(queries, "", "two filters are called \"even\"");
 }
 
+TEST(Application, AnswersFormulasThatComeAndGo) {
+  Numbers queries = even_numbers();
+  queries.add_filter("small", [](int n) { return n < 2; });
+  queries.add_formula("late", "small or not even", 1, 4);
+  EXPECT_THAT(answers(queries, 6), ElementsAre("0", "1", "0", "1", "0", ""));
+}
+
 TEST(Application, WritesALogButNeverOverOne) {
   const std::string log = testing::TempDir() + "application-" + std::to_string(getpid()) + ".h5";
   answers(even_numbers(), 5, {.log_file = log});

@@ -1,5 +1,6 @@
 """The small values that hooks receive. The numbers are those of abi.h, and of the log."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -75,6 +76,20 @@ class Answer(NamedTuple):
         return self.outcome is not Outcome.ERROR
 
 
+class Leaf(NamedTuple):
+    """In a query's tree. It holds if the filter's outcome is `passed`."""
+
+    filter: int
+    passed: bool
+
+
+class Group(NamedTuple):
+    """It holds if `need` of its parts do: all for `and`, and one for `or`."""
+
+    need: int
+    parts: "tuple[Leaf | Group, ...]"
+
+
 class Column(NamedTuple):
     """Of a plugin's table in the log."""
 
@@ -93,3 +108,10 @@ _OUTCOMES, _PURPOSES = tuple(Outcome), tuple(Purpose)  # indexing is quicker tha
 def evaluation_from(raw: tuple[int, int, int, float, float]) -> Evaluation:
     filter, outcome, purpose, cost, own_cost = raw
     return Evaluation(filter, _OUTCOMES[outcome], _PURPOSES[purpose], cost, own_cost)
+
+
+def tree_from(terms: Iterator[tuple[int, int, int]]) -> Leaf | Group:
+    filter, need, parts = next(terms)
+    if filter != NONE:
+        return Leaf(filter, bool(need))
+    return Group(need, tuple([tree_from(terms) for _ in range(parts)]))

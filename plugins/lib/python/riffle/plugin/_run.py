@@ -14,10 +14,13 @@ from riffle.plugin._records import (
     NONE,
     Column,
     Evaluation,
+    Group,
+    Leaf,
     Outcome,
     Signal,
     SignalKind,
     evaluation_from,
+    tree_from,
 )
 
 T = TypeVar("T")
@@ -93,6 +96,10 @@ class Run:
     filters_of: Fixed[Lists] = Fixed()  # by query; as written, each guard before what it guards
     guards_of: Fixed[Lists] = Fixed()
     features_of: Fixed[Lists] = Fixed()
+    has_formulas: Fixed[bool] = Fixed()  # some query is more than a conjunction
+
+    def terms_of(self, query: int) -> Leaf | Group:
+        return tree_from(iter(self._host.terms_of(query)))
 
     @property
     def filter_count(self) -> int:
@@ -162,6 +169,15 @@ class Run:
         """The filters that may be picked, ascending: pending, in an open query, guards true."""
         pending = self.outcome == int(Outcome.PENDING)
         return np.flatnonzero(pending & (self.open_queries > 0) & (self.unmet_guards == 0))
+
+    def remainder(self, query: int) -> Leaf | Group | None:
+        """The terms that can still change the query; None unless it is open."""
+        terms = self._host.remainder(query)
+        return tree_from(iter(terms)) if terms else None
+
+    def answer_if(self, query: int, filter: int, passed: bool) -> Outcome:
+        """An open query's answer if a pending filter fell so. PENDING if it would stay open."""
+        return Outcome(self._host.answer_if(query, filter, bool(passed)))
 
     @property
     def evaluations(self) -> list[Evaluation]:

@@ -1,4 +1,4 @@
-#include "explain/stored_table.hpp"
+#include "store/stored_table.hpp"
 
 #include <fmt/format.h>
 
