@@ -20,8 +20,8 @@ Settings = dict[str, Value]
 UNSET = "unset"
 # An axis only where equal experiments read files with different contents.
 DATA = "data"
-# These say how a run is logged or called, and change no result.
-IGNORED = ("seed", "log", "compression", "strategy.name")
+# These say how a run is logged, called or spared work, and change no result.
+IGNORED = ("seed", "log", "compression", "strategy.name", "remember")
 # Where more entries of one of these tables differ, the whole table is one axis.
 PROBLEM_TABLES = ("filters", "features", "queries")
 MOST_ENTRIES = 4
@@ -151,6 +151,7 @@ def find_axes(logs: Sequence[Log]) -> tuple[list[Settings], list[Settings]]:
     settings = [flatten({k: v for k, v in own.items() if k != "strategy"}) for own in configs]
     for log, setting in zip(logs, settings, strict=True):
         setting[DATA] = _data_digest(log)
+        setting.setdefault("in_flight", 1)
     keys = _differing(settings, [DATA])
     for table in PROBLEM_TABLES:
         entries = [key for key in keys if key.startswith(table + ".")]

@@ -185,6 +185,8 @@ class Log:
 
     def _finished_rows(self, file: Any, table: str, found: Columns, rows: slice) -> Columns:
         """Drops rows about items that were not committed when the log was opened."""
+        if table == "calls":  # They were paid for, whether or not their items were finished.
+            return found
         if table == "items":
             keep = np.arange(*rows.indices(hdf5.committed_rows(file[table].id))) < self.items
         elif "stop" in file[table] and "start" in file[table]:

@@ -59,6 +59,8 @@ class Origin:
         """Of a filter or a feature; empty if the workload brings it."""
         entry = self.config.get(section, {}).get(name, {})
         arguments = {key: value for key, value in entry.items() if key not in FILTER_SETTINGS}
+        if isinstance(entry.get("calls"), dict):  # Anything else is the plugin's own parameter.
+            del arguments["calls"]
         if not arguments:
             return {}
         written = next(iter(arguments))  # The first key names the plugin.

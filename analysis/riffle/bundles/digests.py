@@ -1,5 +1,5 @@
 """What a run did, in few bytes: enough to tell whether another did the same, or from which item
-on it did not. Times, paths and the hashes of binaries are left out."""
+on it did not. Times, paths, the hashes of binaries and what was remembered are left out."""
 
 import base64
 import hashlib
@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riffle import hdf5
+from riffle import calls, hdf5
 from riffle.hdf5 import Array
 from riffle.log import Log
 
 MOST_MARKS = 8192
 BLOCK_VALUES = 1 << 18
 ANSWERS = ("matches", "query_errors")
+LEFT_OUT = {("plugins", "hash"), *calls.UNREPEATABLE}
 MOST_NAMED = 4
 
 
@@ -64,18 +65,26 @@ def _row_hashes(words: Array) -> Array:
 
 
 def _layout(log: Log) -> tuple[dict[str, dict[str, int]], bool]:
-    """Each table's repeatable columns, with their widths; and whether the clock had a say."""
+    """Each table's repeatable columns, with their widths; and whether the clock had a say.
+    After concurrent calls, only the answers are repeatable."""
     with hdf5.open_file(log.path) as file:
         tables = {
             table: {
                 name: sum(column.shape[1:]) or 1
                 for name, column in file[table].items()
-                if not column.attrs.get("measured") and (table, name) != ("plugins", "hash")
+                if not column.attrs.get("measured") and (table, name) not in LEFT_OUT
             }
             for table in hdf5.table_paths(file)
         }
-    timed = "cost" not in tables["windows"] or "used" not in tables.get("deadlines", ["used"])
-    return tables, timed
+    if calls.are_concurrent(log):
+        counts = dict.fromkeys(["stop", *ANSWERS], 1)
+        answers = {table: tables[table] for table in ANSWERS if table in tables}
+        return answers | {"windows": counts}, "overload" in log.config and _is_timed(tables)
+    return tables, _is_timed(tables)
+
+
+def _is_timed(tables: dict[str, dict[str, int]]) -> bool:
+    return "cost" not in tables["windows"] or "used" not in tables.get("deadlines", ["used"])
 
 
 def _items_of(table: str, block: hdf5.Columns, rows: Array) -> Array | None:

@@ -49,6 +49,12 @@ def _files_under(paths: Sequence[Path]) -> Iterator[Path]:
         yield from filter(Path.is_file, [path, *sorted(path.rglob("*"))])
 
 
+def _remembered(logs: Sequence[Log]) -> set[Path]:
+    """The files of `remember`, with those that SQLite keeps beside them."""
+    paths = {log.config["remember"] for log in logs if "remember" in log.config}
+    return {Path(path + suffix) for path in paths for suffix in ("", "-wal", "-shm", "-journal")}
+
+
 def _names(logs: Sequence[Log]) -> Iterator[str]:
     counts = Counter(log.path.stem for log in logs)
     for number, log in enumerate(logs, 1):
@@ -90,7 +96,7 @@ def pack(
     kinds = {experiment: "experiment"} if experiment else {}
     kinds |= study.files
     _check_output(output, [*kinds, *(log.path for log in logs)], force)
-    included = set(_files_under(include)) - {finding.absolute(output)}
+    included = set(_files_under(include)) - {finding.absolute(output), *_remembered(logs)}
     kinds |= {file: kinds.get(file, "included file") for file in sorted(included)}
 
     working = experiment.parent if experiment else here

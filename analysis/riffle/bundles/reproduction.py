@@ -10,6 +10,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from riffle import calls
 from riffle.bundles import archive, finding, unpacking
 from riffle.bundles.digests import differences, digest
 from riffle.bundles.manifest import Manifest, Run, read_manifest
@@ -125,6 +126,12 @@ def _compare(
     return found and found + _causes(run, log, manifest, folder, changes)
 
 
+def _sameness(run: Run, log: Log) -> str:
+    if calls.are_concurrent(log):
+        return "the same in its answers, which are all that repeats with concurrent calls"
+    return "the same" + ", apart from its measured costs" * run.digest.measured
+
+
 def reproduce(
     bundle: Path,
     output: Path,
@@ -157,8 +164,8 @@ def reproduce(
         for run, status in ended:
             found = _compare(run, status, manifest, folder, changes)
             same += not found
-            timed = ", apart from its measured costs" * run.digest.measured
-            print(printable(f"{run.name}: {'; '.join(found) or 'the same' + timed}"), flush=True)
+            verdict = "; ".join(found) or _sameness(run, Log(folder / RUNS / f"{run.name}.h5"))
+            print(printable(f"{run.name}: {verdict}"), flush=True)
     print(
         printable(
             f"{same} of {len(manifest.runs)} runs are the same; the logs are in {output / RUNS}"

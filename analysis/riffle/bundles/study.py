@@ -99,7 +99,9 @@ class Study:
         shipped = {
             own["path"]: own["name"] for own in log.provenance["plugins"] if _is_shipped(own)
         }
-        config: Config = places.with_texts(log.config, partial(self._renamed, now, shipped))
+        # A reproduction must do the work again.
+        kept = {key: value for key, value in log.config.items() if key != "remember"}
+        config: Config = places.with_texts(kept, partial(self._renamed, now, shipped))
         for entry in (*config.get("filters", {}).values(), *config.get("features", {}).values()):
             module, _, function = str(entry.get("python")).rpartition(":")
             if "folder" in entry and (module.endswith(".py") or "/" in module):

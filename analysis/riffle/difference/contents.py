@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from riffle import hdf5
+from riffle import calls, hdf5
 from riffle.difference.rows import Mismatch, blocks, first_mismatch, item_of
 from riffle.log import Log, StrPath
 
 # A plugin that was built again has another hash, and may well do the same.
-NOT_COMPARED = {("plugins", "hash")}
+NOT_COMPARED = {("plugins", "hash"), *calls.UNREPEATABLE}
 # Where several tables differ at one item, the causes come before their effects.
 CAUSES_FIRST = ("applicable", "evaluations", "decisions")
 NAMED_IN = {"filter": "filters", "query": "queries", "feature": "features"}
@@ -80,8 +80,8 @@ def _span(table: str, found: Mismatch) -> tuple[int | None, int]:
 
 
 def first_difference(a: StrPath | Log, b: StrPath | Log) -> Difference | None:
-    """None if they agree in all but measured times, paths and hashes. Between a full log and one of
-    windows, only the tables that both have count."""
+    """None if they agree in all but measured times, paths, hashes and what was remembered. Between
+    a full log and one of windows, only the tables that both have count."""
     a, b = (log if isinstance(log, Log) else Log(log) for log in (a, b))
     of_a, of_b = _layout(a), _layout(b)
     found: list[tuple[int, Difference]] = []

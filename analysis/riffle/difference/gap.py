@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from riffle import costs
+from riffle import calls, costs
 from riffle.difference import pairing, parting, wording
 from riffle.difference.findings import Findings
 from riffle.difference.rows import blocks, first_mismatch, item_of
@@ -68,6 +68,12 @@ def _other_answers(a: Log, b: Log) -> str:
     return f"within the items {span[0]} to {span[1] - 1}" if span else ""
 
 
+def _overheads(log: Log) -> dict[str, float]:
+    return {
+        name: own["overhead"] for name, own in calls.settings(log).items() if own.get("overhead")
+    }
+
+
 def _cautions(a: Log, b: Log) -> Iterator[str]:
     """About work that one run may have been spared. Refuses pipes whose answers betray them."""
     for name, log in (("A", a), ("B", b)):
@@ -75,6 +81,10 @@ def _cautions(a: Log, b: Log) -> Iterator[str]:
             yield f"{name} did not complete: its status is {log.status}."
         if log.oracle:
             yield f"{name} has an oracle, which sees what it did not pay for."
+        if calls.are_concurrent(log):
+            yield f"{name} made concurrent calls, so another run of it may choose otherwise."
+    if _overheads(a) != _overheads(b):
+        yield "Their calls have different overheads, so some of the gap is in the prices."
     shed = [_total(log, "deadlines", "shed") for log in (a, b)]
     errors = [_total(log, "windows", "query_errors") for log in (a, b)]
     if any(shed):

@@ -77,9 +77,7 @@ void CallQueue::open(std::span<ItemState* const> items, bool wakes_items) {
     }
     member.remembered = true;
     member.reply = std::move(*known);
-    if (spec_.cost_is_given()) {
-      member.reply.charge.cost = context_.till.given_cost(spec_, item->raw);
-    } else if (member.reply.reports_cost) {
+    if (spec_.cost_is_given() || member.reply.reports_cost) {
       context_.till.note_given();
     } else {
       context_.till.note_measured();
@@ -269,11 +267,20 @@ void CallQueue::take_in_stragglers() {
 
 // ---- The end of a call
 
+/// A call of one attempt is summed as a remembered one is, so that the two agree to the last digit.
+double CallQueue::cost_of(const Call& call) const {
+  double cost = call.attempts > 1 ? call.own_cost : 0;
+  for (const Call::Member& member : call.members) {
+    if (call.attempts > 1 && !member.remembered) continue;
+    cost += spec_.cost_is_given() ? context_.till.given_cost(spec_, member.item->raw)
+                                  : member.reply.charge.cost;
+  }
+  return cost + settings_.overhead * std::max(call.attempts, 1);
+}
+
 void CallQueue::deliver(Call& call) {
   const auto items = static_cast<double>(call.members.size());
-  double cost = call.own_cost + settings_.overhead * std::max(call.attempts, 1);
-  for (const Call::Member& member : call.members)
-    cost += member.remembered ? member.reply.charge.cost : 0;
+  const double cost = cost_of(call);
   for (Call::Member& member : call.members) {
     Reply& reply = member.reply;
     ItemState& item = *member.item;

@@ -63,6 +63,7 @@ class CallQueue : boost::noncopyable {
   bool lacks_input(const ItemFields& item) const;
   void remember(const Attempt& attempt, const std::vector<Reply>& replies);
   void take_in_stragglers();
+  double cost_of(const Call& call) const;
   void deliver(Call& call);
   void log(const Call& call, double cost);
   void require_alive() const;

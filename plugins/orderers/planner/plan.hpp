@@ -57,6 +57,8 @@ class Plan {
  private:
   static constexpr std::int64_t kFullSearch =
       50;  ///< a cover's size, squared, that earns every step
+  /// In flight an item is planned anew after each wait, so its budget is spread over about so many.
+  static constexpr std::int64_t kResumptions = 8;
   static constexpr std::size_t kCompared = 32;
 
   /// At an item's start the last item's plan is nearly right, and half the budget is enough.
@@ -70,7 +72,7 @@ class Plan {
     } else {
       cover_.repair();
       cover_.consider(kept_);
-      improve(steps);
+      improve(run_.in_flight() > 1 ? steps / kResumptions : steps);
     }
     // The plan for an item that resumes is no start for a new one.
     if (run_.in_flight() > 1 && !run_.evaluations().empty()) return;

@@ -38,6 +38,8 @@ class Costs {
     taken.evaluations = 0;
     taken.cost = 0;
     taken.features.assign(features_.size(), false);
+    taken.explores = run.in_flight() == 1 || begun_++ % kItemsForEachTrial == 0;
+    if (run.in_flight() > 1) publish(run);
   }
 
   /// Those of the current item that it has not taken yet.
@@ -46,9 +48,20 @@ class Costs {
     Taken& taken = taken_[run];
     spent_ += (run.item_cost() - std::exchange(taken.cost, run.item_cost())) / level_;
     note_payments(run, taken);
-    for (const int filter : unstated_filters_) run.track_cost(filter, estimate(filters_[filter]));
+    publish(run);
+  }
+
+  void publish(const Run& run) {
+    if (unstated_filters_.empty() && unstated_features_.empty()) return;
+    const bool explores = taken_[run].explores;
+    const double unknown = explores ? 0 : kFeared * dearest(run);
+    const auto price = [&](const RunningCost& cost) {
+      if (explores) return std::max(level_ * cost.estimate(spent_, patience()), kUntried);
+      return cost.was_paid() ? std::max(level_ * cost.mean(), kUntried) : unknown;
+    };
+    for (const int filter : unstated_filters_) run.track_cost(filter, price(filters_[filter]));
     for (const int feature : unstated_features_) {
-      run.track_feature_cost(feature, estimate(features_[feature]));
+      run.track_feature_cost(feature, price(features_[feature]));
     }
   }
 
@@ -57,11 +70,16 @@ class Costs {
   static constexpr double kLevelRate = 0.05;
   static constexpr double kOutlier = 5;
   static constexpr double kUntried = 1e-9;
+  /// A whole flight would follow a hopeful price before the first result came back. So few items
+  /// get those, and to the others a cost that was never paid is so many times the dearest.
+  static constexpr int kItemsForEachTrial = 64;
+  static constexpr double kFeared = 100;
 
   struct Taken {
     int evaluations = 0;
     double cost = 0;
     std::vector<bool> features;
+    bool explores = true;
   };
 
   void note_payments(const Run& run, Taken& taken) {
@@ -90,8 +108,13 @@ class Costs {
     }
   }
 
-  double estimate(const RunningCost& cost) const {
-    return std::max(level_ * cost.estimate(spent_, patience()), kUntried);
+  double dearest(const Run& run) const {
+    double most = kUntried;
+    for (int filter = 0; filter < run.filter_count(); ++filter)
+      most = std::max(
+          most, is_followed_[filter] ? level_ * filters_[filter].mean() : run.own_cost(filter));
+    for (const RunningCost& feature : features_) most = std::max(most, level_ * feature.mean());
+    return most;
   }
   double patience() const {
     return kPatience * static_cast<double>(unstated_filters_.size() + unstated_features_.size());
@@ -104,6 +127,7 @@ class Costs {
   std::vector<RunningCost> features_;
   std::vector<bool> is_followed_;
   PerItem<Taken> taken_;
+  std::int64_t begun_ = 0;
   double level_ = 1;
   double spent_ = 0;
 };

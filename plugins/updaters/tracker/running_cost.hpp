@@ -42,6 +42,7 @@ class RunningCost {
     return spent - spent_then_ < kWaitForSecondTry * mean_ ? mean_ : 0;
   }
   double mean() const { return mean_; }
+  bool was_paid() const { return payments_ > 0; }
   bool settled() const { return payments_ > 2; }
 
  private:

@@ -43,7 +43,10 @@ class Tracker : public Updater {
     selectivities_->begin_item();
     costs_->begin_item(run);
   }
-  void item_resumes(Run& /*run*/) override { selectivities_->resume_item(); }
+  void item_resumes(Run& run) override {
+    selectivities_->resume_item();
+    costs_->publish(run);
+  }
 
   void outcome_arrives(Run& run, const Evaluation& evaluation) override {
     if (evaluation.observed()) selectivities_->observe(evaluation.filter, evaluation.passed());

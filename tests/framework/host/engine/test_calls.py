@@ -150,3 +150,11 @@ def test_strategies_cost_in_flight_about_what_they_cost_alone(cli, strategy):
     assert costs[1] == pytest.approx(costs[0], rel=0.03)
     if strategy != "clairvoyant":  # Its peeks cannot wait for a batch.
         assert table("case.h5", "calls")["items"].mean() > 5
+
+
+def test_a_flight_does_not_rush_to_a_model_whose_price_is_not_known_yet(cli):
+    metered.write_rows(400)
+    filters = "{model={python='functions:even', calls={concurrent=2}}, few={test='n < 20'}}"
+    changes = ("strategy=riffle", "in_flight=256", f"filters={filters}", "queries={q=['model','few']}")
+    cli(*RUN, *sets(*changes))
+    assert len(take_receipts()) < 40
