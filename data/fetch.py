@@ -15,12 +15,15 @@ import urllib.request
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 CITYBENCH = "CityBench/Benchmark/raw/8884af6d907d7171910ae322ee66e32b89ebc491"
 TWEETEVAL = "cardiffnlp/tweeteval/raw/HEAD/datasets"
 ENTITIES = "GateNLP/broad_twitter_corpus/raw/HEAD"
 REUTERS = "loki86/ksr_zadanie1V2/raw/d16457fd9d6d2b623fffc163746092b89a6e2fef"
+RULES_COMMIT = "f7fe7b82a2db63ee1406d74d88ce564b69881954"
+MAIL_COMMIT = "1b84d49ab4b28092ead009b3ceeb67ae525289d1"
 INTEL = "intel-iot-devkit/sample-videos/raw/HEAD"
 MDN = "mdn/learning-area/raw/HEAD/javascript/apis/client-side-storage/indexeddb/video-store/videos"
 CLIPS = {
@@ -52,10 +55,12 @@ class Fetcher:
     def lines(self, path: str) -> list[str]:
         return split_lines(self.get(path))
 
-    def archive(self, repository: str, pattern: str) -> list[tuple[re.Match[str], bytes]]:
+    def archive(
+        self, repository: str, pattern: str, commit: str = "HEAD"
+    ) -> list[tuple[re.Match[str], bytes]]:
         """The files whose paths end with the pattern, in the order of their paths."""
         found = []
-        packed = io.BytesIO(self.get(f"{repository}/archive/HEAD.tar.gz"))
+        packed = io.BytesIO(self.get(f"{repository}/archive/{commit}.tar.gz"))
         with tarfile.open(fileobj=packed) as files:
             for member in files:
                 match = re.search(f"/{pattern}$", member.name)
@@ -184,6 +189,29 @@ def reuters(source: Fetcher) -> None:
     source.make("text/reuters.csv.gz", table)
 
 
+def rules(source: Fetcher) -> None:
+    def files(repository: str, commit: str, pattern: str) -> list[bytes]:
+        """The pattern is of the whole path: other folders hold the rules of tests."""
+        everything = source.archive(repository, "(.*)", commit)
+        found = [contents for path, contents in everything if re.fullmatch(pattern, path[1])]
+        if not found:
+            raise ValueError(f"{repository} has no file like {pattern}")
+        return found
+
+    @cache
+    def both() -> tuple[bytes, bytes]:
+        # Here, so that the other sets need only the standard library.
+        from spamassassin.rule_set import build
+
+        rule_files = files("apache/spamassassin", RULES_COMMIT, r"(rules|rulesrc)/.*\.cf")
+        messages = files("stdlib-js/datasets-spam-assassin", MAIL_COMMIT, r"data/.*\.txt")
+        random.Random(0).shuffle(messages)
+        return build(rule_files, messages[:2000])
+
+    source.make("rules/spamassassin-rules.json", lambda: both()[0])
+    source.make("rules/spamassassin-outcomes.csv.gz", lambda: both()[1])
+
+
 def video(source: Fetcher) -> None:
     for name, path in CLIPS.items():
         source.make(f"video/{name}", source.get, path)
@@ -201,7 +229,7 @@ def csv_spectrum(source: Fetcher) -> None:
 
 SETS = {
     get.__name__.replace("_", "-"): get
-    for get in (traffic, tweets, entities, imdb, amazon, reuters, video, csv_spectrum)
+    for get in (traffic, tweets, entities, imdb, amazon, reuters, rules, video, csv_spectrum)
 }
 
 
@@ -217,7 +245,7 @@ def main() -> int:
     for name in options.sets or SETS:
         try:
             SETS[name](Fetcher(options.mirror.rstrip("/"), folder))
-        except (OSError, ValueError, LookupError, EOFError, tarfile.TarError) as error:
+        except (OSError, ValueError, LookupError, EOFError, ImportError, tarfile.TarError) as error:
             print(f"{name}: {error}", file=sys.stderr)
             failed.append(name)
     if failed:

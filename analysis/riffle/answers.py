@@ -105,8 +105,7 @@ def _telling(matches: Array, whole: bool) -> bool:
 
 def _problem(log: Log) -> tuple[object, ...]:
     with log.kept_open():
-        columns = log.arrays("edges", ["query", "filter"])
-        return log.items, log.filters, [column.tobytes() for column in columns.values()]
+        return log.items, log.filters, log.queries
 
 
 def _outcomes_agree(*logs: Log) -> bool:

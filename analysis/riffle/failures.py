@@ -100,6 +100,8 @@ def _longest_streak(counts: Array) -> int:
 def _inferred(log: Log) -> list[FilterFailures]:
     """Windows count a filter's outcomes, but not its errors. It was down where it gave no outcome
     although its queries needed it, and there are errors enough for those calls."""
+    if log.has("terms") or any(query.start > 0 or query.stop >= 0 for query in log.queries):
+        return []  # What such queries needed does not follow from the counts.
     edges = log.arrays("edges", ["query", "filter"])
     guards = log.arrays("guards", ["filter", "guard"])
 

@@ -16,8 +16,9 @@ import pandas as pd
 from riffle import hdf5
 from riffle.errors import InputError
 from riffle.hdf5 import Columns
+from riffle.queries import Query, read_queries
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ALL_ROWS = slice(None)
 # Seconds to wait before each new attempt at a file that its run may be committing.
 PAUSES = (0.05, 0.2, 0.5)
@@ -103,6 +104,12 @@ class Log:
     def filters(self) -> list[str]:
         """Their names, by index."""
         return [hdf5.text(name) for name in self.arrays("filters", ["name"])["name"]]
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        """Each query's tree and span."""
+        filters = self.filters
+        return self._read(lambda file: read_queries(file, filters))
 
     def tables(self, under: str = "/") -> list[str]:
         """The tables' names, such as "windows" and "metrics/wilson/tests"."""

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from riffle import hdf5
+from riffle.queries import read_queries
 
 # Keys that change no outcome. Guards are compared as part of the queries.
 FILTER_SETTINGS = {"cost", "selectivity", "after"}
@@ -39,9 +40,8 @@ class Origin:
         features = _names(file, "features")
         self.guards = _lists(file, "guards", ["filter", "guard"], self.filters, self.filters)
         self.needs = _lists(file, "needs", ["filter", "feature"], self.filters, features)
-        queries = _names(file, "queries")
-        members = _lists(file, "edges", ["query", "filter"], queries, self.filters)
-        self.queries = [frozenset(members[query]) for query in queries]
+        self.asked = read_queries(file, self.filters)
+        self.queries = [query.filters for query in self.asked]
         self.used = sorted(set().union(*self.queries))
 
         # A strategy's files are among the inputs too. Only a trace says which are not.
@@ -149,9 +149,13 @@ def missing_outcomes(truth: Origin, run: Origin) -> Iterator[str]:
     """The filters of the run that `truth` lacks, on all items or on some."""
     for name in sorted(set(run.used) - set(truth.filters)):
         yield f'it lacks the filter "{name}"'
-    for query in run.queries:
-        for name in sorted(name for name in query if not truth.guards[name] <= query):
-            yield f'its filter "{name}" ran only after "{min(truth.guards[name] - query)}"'
+    for query in run.asked:
+        # In a conjunction a false guard settles the query, whether or not the run calls it one.
+        is_conjunction = all(term.need == max(term.parts, 1) for term in query.terms)
+        filters = query.filters
+        for name in sorted(filters):
+            if unmet := truth.guards[name] - (filters if is_conjunction else run.guards[name]):
+                yield f'its filter "{name}" ran only after "{min(unmet)}"'
 
 
 def _unlike_entries(subject: str, theirs: Entry, ours: Entry) -> Iterator[str]:

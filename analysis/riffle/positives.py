@@ -74,14 +74,15 @@ def has_own_truth(log: Log) -> bool:
     if not log.has("truth/windows"):
         return False
     if log.config["workload"]["plugin"] in ("corpus", "trace"):
-        return not log.arrays("edges", ["filter"])["filter"].any()
+        is_plain = not log.has("terms") and not log.has("applicable")
+        return is_plain and not log.arrays("edges", ["filter"])["filter"].any()
     guarded = any("after" in entry for entry in log.config.get("filters", {}).values())
     return "queries" not in log.config and not guarded
 
 
 def log_difference(full: Origin, run: Origin) -> str:
     """Why two runs may differ in their matches; empty if they cannot."""
-    other_queries = "it has other queries" if set(full.queries) != set(run.queries) else ""
+    other_queries = "it has other queries" if set(full.asked) != set(run.asked) else ""
     return origins.difference(full, run) or other_queries
 
 
@@ -139,18 +140,19 @@ def _from_trace(path: Path, log: Log) -> Array:
 
     with _opened(path) as file:
         items = int(file.attrs["committed_items"])
-        passed = file["filter_outcomes/outcome"][:items] == 1
+        outcomes = file["filter_outcomes/outcome"][:items]
         applies = file["applicable/applies"][:items] != 0 if "applicable" in file else None
-    column = {name: place for place, name in enumerate(trace.filters)}
-    positive = np.zeros(items, bool)
-    for query, members in enumerate(run.queries):
-        matches = passed[:, [column[name] for name in members]].all(axis=1)
-        positive |= matches if applies is None else matches & applies[:, query]
+    rows = np.arange(items)
     if replayed and workload["plugin"] == "redraw":
         if not log.has("truth/draws"):
             cause = "the log does not say which rows were drawn"
             raise UnfitTruth(path, log, cause, 'repeat the run with log = "full"')
-        positive = positive[log.arrays("truth/draws", ["row"])["row"]]
+        rows = log.arrays("truth/draws", ["row"])["row"]
+    columns = dict(zip(trace.filters, outcomes.T, strict=True))
+    positive = np.zeros(len(rows), bool)
+    for index, query in enumerate(run.asked):
+        matches = query.holds(columns.__getitem__)[rows] & query.applies(np.arange(len(rows)))
+        positive |= matches if applies is None else matches & applies[rows, index]
     return _checked(positive, path, log)
 
 

@@ -22,7 +22,7 @@ from experiments.leaderboard.measure import (
     experiment_of,
     named_strategies,
 )
-from experiments.pages import fill_in, markdown
+from experiments.pages import END, fill_in, markdown
 
 REFERENCE = "na"
 PARTS: list[Strategy] = [
@@ -121,6 +121,18 @@ def targets(entries: dict[str, Entry], results: Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=head)
 
 
+def with_other_columns(fresh: pd.DataFrame, page: Path) -> pd.DataFrame:
+    """The page's board, in its order, with the columns of `fresh` replaced or added."""
+    text = page.read_text("utf-8").partition("<!-- board -->\n")[2].partition(END)[0]
+    head, _, *rows = (line[2:-2].split(" | ") for line in text.splitlines())
+    table = pd.DataFrame(rows, columns=head).set_index("strategy")
+    columns = fresh.set_index("strategy")
+    if len(new := columns.index.difference(table.index)):
+        sys.exit(f"the page has no row for {new[0]}; run the whole leaderboard")
+    table[columns.columns] = columns
+    return table.fillna("- / -").reset_index()
+
+
 TABLES = {"targets": targets, "board": board, "wall-time": wall_time.table}
 
 
@@ -130,9 +142,14 @@ def main() -> None:
     parser.add_argument("page", type=Path, help="the Markdown page whose tables are replaced")
     parser.add_argument("--tables", nargs="+", choices=TABLES, required=True)
     parser.add_argument("--skip", nargs="*", default=[], help="workloads to leave out")
+    parser.add_argument("--only", nargs="+", help="columns of the board to measure; the rest stay")
     options = parser.parse_args()
     options.results.mkdir(parents=True, exist_ok=True)
     entries = tomllib.loads((HERE / "workloads.toml").read_text())
+    if options.only:
+        if options.tables != ["board"] or not set(options.only) <= set(entries["board"]):
+            parser.error(f"--only takes --tables board, and some of {', '.join(entries['board'])}")
+        entries["board"] = {name: entries["board"][name] for name in options.only}
 
     for part in options.tables:
         chosen = {name: entry for name, entry in entries[part].items() if name not in options.skip}
@@ -141,6 +158,8 @@ def main() -> None:
         except (riffle.InputError, riffle.RunError) as error:
             print(error, file=sys.stderr)
             sys.exit(2 if isinstance(error, riffle.InputError) else 1)
+        if options.only:
+            table = with_other_columns(table, options.page)
         print(markdown(table), flush=True)
         fill_in(options.page, part, table)
 

@@ -14,6 +14,8 @@ import pandas as pd
 import riffle
 from riffle.launch import find_program, toml_value
 
+from experiments.rules import spamassassin
+
 HERE = Path(__file__).parent
 FIRST_SEED = 101
 TARGET_SEEDS = 20
@@ -99,6 +101,9 @@ def experiment_of(entry: Entry, known: bool, results: Path) -> dict[str, Any]:
             "plugin": "trace",
             "path": steady_trace(entry["record"], known and can_tell, results),
         }
+    elif "rules" in entry:
+        experiment |= spamassassin.load().experiment() | {"limit": entry["rules"]}
+        workload = experiment["workload"]
     else:
         workload = entry["workload"] | ({"told": known} if can_tell else {})
     calibrate = entry.get("calibrate", 0) if known else 0

@@ -13,6 +13,8 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from duckdb.func import ARROW
+from duckdb.sqltypes import BIGINT, BOOLEAN
 
 from experiments.rules.spamassassin import Group, Leaf, Rules, demand, load
 
@@ -37,7 +39,9 @@ def as_sql(node: Leaf | Group) -> str:
     parts = [as_sql(part) for part in node.parts]
     if node.needed in (1, len(parts)):
         return f"({(' OR ' if node.needed == 1 else ' AND ').join(parts)})"
-    return f"({' + '.join(f'CASE WHEN {part} THEN 1 ELSE 0 END' for part in parts)} >= {node.needed})"
+    return (
+        f"({' + '.join(f'CASE WHEN {part} THEN 1 ELSE 0 END' for part in parts)} >= {node.needed})"
+    )
 
 
 def by_duckdb(rules: Rules, predicates: Predicates) -> list[int]:
@@ -45,9 +49,11 @@ def by_duckdb(rules: Rules, predicates: Predicates) -> list[int]:
         return lambda items: pa.array(predicates.call(name, items.to_numpy()))
 
     with duckdb.connect(config={"threads": 1}) as database:
-        database.execute(f"CREATE TABLE mail AS SELECT range AS item FROM range({predicates.items})")
+        database.execute(
+            f"CREATE TABLE mail AS SELECT range AS item FROM range({predicates.items})"
+        )
         for name in rules.predicates:
-            database.create_function(name, function(name), ["BIGINT"], "BOOLEAN", type="arrow")
+            database.create_function(name, function(name), [BIGINT], BOOLEAN, type=ARROW)
         conditions = (as_sql(demand(tree)) for tree in rules.formulas.values())
         return [
             len(database.execute(f"SELECT item FROM mail WHERE {condition}").fetchall())

@@ -1,4 +1,4 @@
-"""Processor time on SpamAssassin's rules: against the written order, and with ten times the rules."""
+"""Processor time on the rules: against the written order, and with ten times as many."""
 
 import resource
 import tempfile
@@ -22,7 +22,9 @@ def copied(rules: Rules, copies: int, folder: Path) -> Experiment:
     """Each copy has filters of its own, and reads its own stretch of the messages."""
     outcomes = pd.read_csv(rules.table)
     stretches = [
-        outcomes[copy * COPIED_ITEMS :][:COPIED_ITEMS].add_prefix(f"c{copy}_").reset_index(drop=True)
+        outcomes[copy * COPIED_ITEMS :][:COPIED_ITEMS]
+        .add_prefix(f"c{copy}_")
+        .reset_index(drop=True)
         for copy in range(copies)
     ]
     table, path = pd.concat(stretches, axis=1), folder / f"{copies}.csv"

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import runpy
 import subprocess
@@ -18,7 +19,32 @@ STORIES = (
     b'</REUTERS><REUTERS NEWID="2"><PLACES><D>uk</D></PLACES><TEXT>&#2;</TEXT></REUTERS>'
     b'<REUTERS NEWID="3"><PLACES><D>usa</D></PLACES><TEXT TYPE="UNPROC">raw</TEXT></REUTERS>'
 )
+RULES = rb"""
+body __CHEAP /\bcheap\b/i  # a comment
+header __SHOUT Subject =~ /^[[:upper:] ]+$/
+header __DATED exists:Date
+uri __LINK m{^http://www\.pills\.}
+body __ASKED eval:check_something()
+meta __LOUD __SHOUT || __LINK
+meta OFFER __CHEAP && __LOUD && !__DATED
+meta MANY (__CHEAP + __SHOUT + __LINK) > 1
+meta NEEDS_CODE __CHEAP && __ASKED
+if (version < 3.004000)
+  meta OUTDATED __CHEAP
+endif
+"""
 ARCHIVES = {
+    "apache/spamassassin": {
+        "rules/20_some.cf": RULES,
+        "rulesrc/sandbox/more.cf": b"meta __dated_ __DATED\nmeta Offer __dated_\n",
+        "t/data/rules/left_out.cf": b"meta OF_A_TEST __CHEAP\n",
+    },
+    "stdlib-js/datasets-spam-assassin": {
+        "data/spam-1/1.txt": b"Subject: BUY NOW\n\nCheap, at www.pills.example\n",
+        "data/spam-1/2.txt": b"Subject: hi\nContent-Type: text/html\n\nch<b>ea</b>p\n",
+        "data/easy-ham-1/1.txt": b"Date: today\nSubject: =?utf-8?q?LUNCH?=\n\nNot cheaper\n",
+        "data/easy-ham-1/1.json": b"{}",
+    },
     "PVidyadhar/Detection-of-Fraud-apps-using-Sentiment-Analysis": {
         "aclImdb/train/pos/0_9.txt": b'So "good", really',
         "aclImdb/test/neg/0_1.txt": b"Left out",
@@ -52,6 +78,10 @@ def mirror(root, tmp_path):
         f"{names['REUTERS']}/reut2-003-full.sgm": STORIES,
         **dict.fromkeys(names["CLIPS"].values(), b"clip"),
     }
+    commits = {
+        "apache/spamassassin": names["RULES_COMMIT"],
+        "stdlib-js/datasets-spam-assassin": names["MAIL_COMMIT"],
+    }
     for repository, members in ARCHIVES.items():
         packed = io.BytesIO()
         with tarfile.open(fileobj=packed, mode="w:gz") as archive:
@@ -59,15 +89,15 @@ def mirror(root, tmp_path):
                 member = tarfile.TarInfo(f"top/{name}")
                 member.size = len(contents)
                 archive.addfile(member, io.BytesIO(contents))
-        files[f"{repository}/archive/HEAD.tar.gz"] = packed.getvalue()
+        files[f"{repository}/archive/{commits.get(repository, 'HEAD')}.tar.gz"] = packed.getvalue()
     for name, contents in files.items():
         (tmp_path / "mirror" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "mirror" / name).write_bytes(contents)
     return tmp_path / "mirror"
 
 
-def fetch(root, mirror):
-    command = [sys.executable, root / "data/fetch.py", "--mirror", mirror.as_uri()]
+def fetch(root, mirror, *sets):
+    command = [sys.executable, root / "data/fetch.py", *sets, "--mirror", mirror.as_uri()]
     env = {**os.environ, "RIFFLE_DATA": str(mirror.parent / "data")}
     return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
 
@@ -77,6 +107,7 @@ def test_the_layout_that_experiments_expect(root, mirror, tmp_path):
     assert done.returncode == 0, done.stderr
     data = tmp_path / "data"
     found = {path.name: gzip.decompress(path.read_bytes()).decode() for path in data.glob("*/*.gz")}
+    assert found.pop("spamassassin-outcomes.csv.gz")
     assert found == {
         "trafficData7.csv.gz": (HEADER + AUGUST).decode(),
         "tweets.csv.gz": 'text,label\none\u2028tweet,positive\n"rain, again",negative\n',
@@ -88,6 +119,22 @@ def test_the_layout_that_experiments_expect(root, mirror, tmp_path):
     }
     assert len(list(data.glob("video/*"))) == 10
     assert (data / "csv-spectrum/csvs/simple.csv").read_text() == "a\n1\n"
+
+
+def test_the_rules_and_their_outcomes(root, mirror, tmp_path):
+    done = fetch(root, mirror, "rules")
+    assert done.returncode == 0, done.stderr
+    folder = tmp_path / "data/rules"
+    rules = json.loads((folder / "spamassassin-rules.json").read_text())
+    assert [tuple(query.values()) for query in rules["queries"]] == [
+        ("OFFER", ["and", "__CHEAP", ["or", "__SHOUT", "__LINK"], ["not", "__DATED"]], 1),
+        ("MANY", ["atleast", 2, "__CHEAP", "__SHOUT", "__LINK"], 1),
+        ("Offer_", "__DATED", 1),
+    ]
+    outcomes = gzip.decompress((folder / "spamassassin-outcomes.csv.gz").read_bytes())
+    header, *rows = outcomes.decode().splitlines()
+    assert header.split(",") == rules["predicates"] == ["__CHEAP", "__SHOUT", "__LINK", "__DATED"]
+    assert sorted(rows) == ["0,1,0,1", "1,0,0,0", "1,1,1,0"]
 
 
 def test_a_failure_leaves_no_partial_file_and_is_continued(root, mirror, tmp_path):

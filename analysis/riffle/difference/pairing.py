@@ -35,6 +35,13 @@ def _other_tables(a: Log, b: Log) -> Iterator[str]:
             yield f"row {row} of its /{table} has {in_b}, not {in_a}"
 
 
+def _other_formulas(a: Log, b: Log) -> Iterator[str]:
+    names = a.table("queries", ["name"])["name"]
+    for name, in_a, in_b in zip(names, a.queries, b.queries, strict=False):
+        if in_a != in_b:
+            yield f'its query "{text(name)}" has another formula or span'
+
+
 def _other_cost_columns(a: Log, b: Log) -> Iterator[str]:
     of_a, of_b = (
         axes.flatten({key: log.config.get(key, {}) for key in ("filters", "features")})
@@ -59,6 +66,7 @@ def differences(a: Log, b: Log) -> Iterator[str]:
     if cause := origins.difference(_origin(b), _origin(a)):
         yield cause
     yield from _other_tables(a, b)
+    yield from _other_formulas(a, b)
     yield from _other_cost_columns(a, b)
     if a.items != b.items:
         yield f"its items number {_length(b)}, not {_length(a)}"

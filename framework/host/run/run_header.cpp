@@ -36,6 +36,24 @@ TableWriter& write_names(TableFile& file, const std::string& path, const std::st
   return table;
 }
 
+void write_terms(TableFile& file, const Problem& problem) {
+  TableWriter& table = file.add_table(
+      "/terms", "Each term of a query's tree, a group before its parts", problem.terms.size());
+  auto& queries = table.column<std::int32_t>({"query", "A row of /queries"});
+  auto& filters = table.column<std::int32_t>({"filter", "A row of /filters; -1 for a group"});
+  auto& needs = table.column<std::int32_t>(
+      {"need", "The outcome with which a leaf holds, or how many parts of a group must hold"});
+  auto& parts = table.column<std::int32_t>({"parts", "Of a group"});
+  for (int query = 0; query < problem.query_count(); ++query) {
+    for (const riffle_term& term : problem.terms_of(query)) {
+      queries.add(query);
+      filters.add(term.filter);
+      needs.add(term.need);
+      parts.add(term.parts);
+    }
+  }
+}
+
 void write_queries(TableFile& file, const Problem& problem) {
   TableWriter& table = write_names(file, "/queries", "Each query", problem.queries);
   const auto is_plain = [](const Query& query) { return !query.formula && !query.comes_or_goes(); };
@@ -47,7 +65,7 @@ void write_queries(TableFile& file, const Problem& problem) {
     const Query& query = problem.queries[index];
     formulas.add(problem.formula_of(index));
     from.add(query.from);
-    until.add(query.until == INT64_MAX ? RIFFLE_NONE : query.until);
+    until.add(query.until == INT64_MAX ? -1 : query.until);
   }
 }
 
@@ -81,6 +99,7 @@ TableWriter& write_problem(TableFile& file, const Problem& problem) {
       filters.column<double>({"selectivity", "Its starting selectivity, before any calibration"});
   for (const Filter& filter : problem.filters) selectivity.add(filter.selectivity);
   write_queries(file, problem);
+  if (problem.has_formulas) write_terms(file, problem);
   write_names(file, "/features", "Each feature", problem.features);
 
   const ColumnSpec filter{"filter", "A row of /filters"};

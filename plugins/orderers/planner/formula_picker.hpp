@@ -31,6 +31,8 @@ class FormulaPicker {
     if (!in_step_) return;
     touch(evaluation.filter);
     best_.set(evaluation.filter, kNever);
+    const double chance = filters_[evaluation.filter].outlook.chance;
+    surprised_ |= !evaluation.observed() || (evaluation.passed() ? chance : 1 - chance) < kExpected;
     if (evaluation.cost == evaluation.own_cost) return;
     for (const int feature : run_.features_of(evaluation.filter)) {
       for (const int user : users_[feature]) read(user);
@@ -44,10 +46,12 @@ class FormulaPicker {
                ++unread_picks_ * kScanned >= run_.filter_count()) {
       read_all();
     }
-    for (const int query : stale_) weigh(query);
-    stale_.clear();
-    for (const int filter : moved_) rank(filter);
-    moved_.clear();
+    if (std::exchange(surprised_, false) || !is_inevitable(best_.winner())) {
+      for (const int query : stale_) weigh(query);
+      stale_.clear();
+      for (const int filter : moved_) rank(filter);
+      moved_.clear();
+    }
     int filter = best_.winner();
     // A filter of an open formula has its pending guards in that formula too.
     while (!run_.is_ready(filter))
@@ -60,6 +64,7 @@ class FormulaPicker {
   static constexpr double kNever = std::numeric_limits<double>::infinity();
   /// Filters whose estimates are looked at for each pick, on average.
   static constexpr int kScanned = 64;
+  static constexpr double kExpected = 0.8;
   static constexpr double kLeastChance = 1e-4;
   static constexpr double kLeastPrice = 1e-12;
 
@@ -76,7 +81,13 @@ class FormulaPicker {
     double log_avoidable;
   };
 
+  /// Outcomes that were expected leave it so, which spares weighing its queries after each.
+  bool is_inevitable(int filter) const {
+    return run_.is_ready(filter) && filters_[filter].log_avoidable < std::log(1 - kExpected);
+  }
+
   void begin() {
+    surprised_ = true;
     std::ranges::fill(filters_, Filter{});
     best_ = common::Tournament(run_.filter_count());
     for (std::vector<Stake>& stakes : stakes_) stakes.clear();
@@ -154,6 +165,7 @@ class FormulaPicker {
   CostToGo cost_to_go_;
   std::uint64_t version_ = 0;
   int unread_picks_ = 0;
+  bool surprised_ = false;
   bool in_step_ = false;
 };
 

@@ -9,7 +9,7 @@ namespace riffle::tracker {
 class RunningCost {
  public:
   /// The payments of one batch are all alike, so it remembers more of them in flight.
-  explicit RunningCost(int in_flight) : memory_(std::clamp(in_flight, kMemory, 8 * kMemory)) {}
+  explicit RunningCost(int in_flight = 1) : memory_(std::clamp(in_flight, kMemory, 8 * kMemory)) {}
 
   /// Starts from a mean of earlier payments, which counts for little: it may hold a cold start.
   void start_from(double mean) {

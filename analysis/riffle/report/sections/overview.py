@@ -82,5 +82,8 @@ def of_run(log: Log, options: Options) -> Iterator[Block]:
     plugins = [(p.role + " (shadow)" * p.shadow, p.label, p.name, p.hash[:12]) for p in log.plugins]
     shown = pd.DataFrame(plugins, columns=["Role", "Label", "Plugin", "Hash"])
     yield Table("plugins", shown, "The plugins that ran.")
+    if log.has("terms"):
+        asked = log.table("queries", ["name", "formula"]).itertuples(index=False)
+        yield Listing("The formulas", "\n".join(f"{name} = {formula}" for name, formula in asked))
     yield Listing("The experiment, with every default", log.config_text)
     yield Listing("Provenance", json.dumps(log.provenance, indent=2, ensure_ascii=False))

@@ -145,12 +145,17 @@ class Function:
             returned = self._call({name: [one[name] for one in sent.values()] for name in names})
             for place, result in zip(sent, values.as_batch(returned, len(sent)), strict=True):
                 results[place] = result
+        if for_host is values.as_outcome and set(map(type, results)) == {bool}:
+            return results
         return [_or_failure(for_host, result) for result in results]
 
     def _given(self, cells: Cells) -> dict[str, object] | None:
         """An item's arguments by name, or None if it lacks one."""
         given: dict[str, object] = {}
-        item = dict(zip(self._columns, map(values.own_type, cells[self._named :]), strict=False))
+        item = {}
+        if len(cells) > self._named:
+            own = map(values.own_type, cells[self._named :])
+            item = dict(zip(self._columns, own, strict=False))
         if self._takes_the_rest:
             taken = self.fields[: self._named]
             given = {column: cell for column, cell in item.items() if column not in taken}
