@@ -12,6 +12,12 @@ constexpr double kLongestBackoff = 60;
 
 Call::Part& Call::next_part() { return *std::ranges::min_element(parts, {}, &Part::not_before); }
 
+std::int64_t Call::unsettled() const {
+  std::int64_t count = 0;
+  for (const Part& part : parts) count += std::ssize(part.members);
+  return count;
+}
+
 void Call::halve(Part& part) {
   const std::vector<int> whole = std::move(part.members);
   parts.erase(parts.begin() + (&part - parts.data()));
@@ -20,8 +26,9 @@ void Call::halve(Part& part) {
 
 void Call::add_halves(const std::vector<int>& whole) {
   const auto middle = whole.begin() + std::ssize(whole) / 2;
-  parts.push_back({.members = {whole.begin(), middle}, .is_split = true});
-  parts.push_back({.members = {middle, whole.end()}, .is_split = true});
+  // Depth first, so that a filter that fails even on single items is soon found out.
+  parts.insert(parts.begin(), {Part{.members = {whole.begin(), middle}, .is_split = true},
+                               Part{.members = {middle, whole.end()}, .is_split = true}});
 }
 
 double Call::take(std::vector<Reply> replies, const CallSettings& settings, bool as_batch,

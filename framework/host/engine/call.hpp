@@ -25,6 +25,8 @@ struct Call {
   };
 
   bool finished() const { return parts.empty() && !attempt; }
+  /// The members that are still to be tried.
+  std::int64_t unsettled() const;
   /// The part that is due first.
   Part& next_part();
   /// Replaces that part by its halves.

@@ -9,6 +9,10 @@ namespace {
 /// failed attempts on at least the fewest.
 constexpr std::int64_t kPatience = 20;
 constexpr std::int64_t kFewestFailures = 5;
+constexpr std::int64_t kPatienceOnRepeat = 100;
+/// A plugin's own timeout may come just before the host's.
+constexpr double kNearly = 0.95;
+constexpr double kSignalDelay = 0.05;  ///< seconds
 /// Each holds a thread and an instance.
 constexpr int kMostStragglers = 256;
 
@@ -189,16 +193,37 @@ void CallQueue::take_in(Call& call) {
     }
   }
   const double seconds = done ? attempt->seconds : settings_.timeout;
-  // Until an attempt has ended, it is not known whether this plugin's costs are seconds.
   has_answered_ = has_answered_ || done;
-  const double cost =
-      has_answered_ || spec_.cost_is_given() ? price(*attempt, replies, seconds) : 0;
+  // A server goes on with a request that was given up, and may bill for it.
+  for (Reply& reply : replies) {
+    if (!has_reported_cost_ || !reply.failed() || seconds < kNearly * settings_.timeout) continue;
+    reply.reports_cost = true;
+    reply.charge.cost = std::max(reply.charge.cost, dearest_.value_or(0));
+  }
+  // Until a server has answered, it is not known whether its costs are seconds.
+  const bool has_unit = has_answered_ || spec_.cost_is_given() ||
+                        !port_.plugin().use().plugin->declares(RIFFLE_REMOTE);
+  const double cost = has_unit ? price(*attempt, replies, seconds) : 0;
   call.seconds += seconds;
   call.own_cost += cost;
   context_.till.spend(cost + settings_.overhead);
   if (done) remember(*attempt, replies);
+  const bool succeeded = note_success(*attempt, replies);
+  const std::int64_t unsettled = call.unsettled() + std::ssize(replies);
   const double pause = call.take(std::move(replies), settings_, port_.takes_batches(), jitter_);
+  if (!succeeded) failed_items_ += unsettled - call.unsettled();
   if (pause > 0) next_start_ = std::max(next_start_, after(Clock::now(), pause));
+  if (!call.finished()) require_alive();
+}
+
+bool CallQueue::note_success(const Attempt& attempt, const std::vector<Reply>& replies) {
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    if (replies[i].failed()) last_error_ = replies[i].message;
+    has_succeeded_ = has_succeeded_ || (!replies[i].failed() && !lacks_input(attempt.items[i]));
+  }
+  const bool any = !std::ranges::all_of(replies, &Reply::failed);
+  failed_attempts_ += any ? 0 : 1;
+  return any;
 }
 
 /// The attempt's cost without the overhead. Each reply gets an equal share.
@@ -288,13 +313,13 @@ void CallQueue::deliver(Call& call) {
                                                {reply.charge.outcome, cost / items}};
     if (port_.is_feature()) item.values[index_] = std::move(reply.value);
     if (call.wakes_items) context_.woken.push_back(&item);
-    has_succeeded_ = has_succeeded_ || (!reply.failed() && !lacks_input(item));
-    if (!reply.failed() || failed_items_++ > 0) continue;
-    first_error_ = reply.message;
-    if (!first_error_.empty())
-      context_.channel.warn(first_error_warning(spec_, item.raw.index, first_error_));
+    if (member.remembered) {
+      failed_items_ = failed_attempts_ = 0;
+      has_remembered_ = true;
+    }
+    if (reply.failed() && !reply.message.empty() && !std::exchange(has_warned_, true))
+      context_.channel.warn(first_error_warning(spec_, item.raw.index, reply.message));
   }
-  if (!has_succeeded_) failed_attempts_ += call.attempts;
   log(call, cost);
 }
 
@@ -316,21 +341,34 @@ void CallQueue::log(const Call& call, double cost) {
 }
 
 void CallQueue::close() {
-  for (const Call& call : calls_) {
+  for (Call& call : calls_) {
+    // The engine was held up elsewhere, but this result came before any signal could spoil it.
+    if (const auto& attempt = call.attempt;
+        attempt && attempt->done && !attempt->fault &&
+        after(attempt->began, attempt->seconds + kSignalDelay) < context_.channel.last_calm()) {
+      const double cost = price(*attempt, attempt->replies, attempt->seconds);
+      call.own_cost += cost;
+      context_.till.spend(cost + settings_.overhead);
+      remember(*attempt, attempt->replies);
+    }
     if (call.attempts > 0) log(call, call.own_cost + settings_.overhead * call.attempts);
   }
   calls_.clear();
 }
 
 void CallQueue::require_alive() const {
-  if (has_succeeded_ || context_.is_retrying || !spec_.calls || failed_items_ < kFewestFailures ||
-      std::max(failed_items_, failed_attempts_) < kPatience)
-    return;
+  if (has_succeeded_ || context_.is_retrying || !spec_.calls) return;
+  // Among remembered results, the calls that are left are those that failed before.
+  const std::int64_t fewest = has_remembered_ ? kPatienceOnRepeat : kFewestFailures;
+  if (failed_items_ < fewest || std::max(failed_items_, failed_attempts_) < kPatience) return;
   // Errors may come back sooner than results.
-  if (!calls_.empty() && calls_.front().number < kPatience) return;
+  const auto is_awaited = [](const Call& call) {
+    return call.number < kPatience && call.attempts == 1 && call.attempt;
+  };
+  if (std::ranges::any_of(calls_, is_awaited)) return;
   throw std::runtime_error(
       fmt::format("\"{}\" failed on every one of its first {} items, so the run is stopped: {}",
-                  spec_.name, failed_items_, first_error_));
+                  spec_.name, failed_items_, last_error_));
 }
 
 }  // namespace riffle::host

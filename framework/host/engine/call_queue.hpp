@@ -40,6 +40,7 @@ class CallQueue : boost::noncopyable {
   }
   /// Its caller waits for each call, so that such a run repeats exactly.
   bool is_serial() const { return concurrent_ == 1; }
+  bool can_send() const { return has_room() && !waiting_.empty(); }
   bool is_idle() const { return calls_.empty(); }
 
   /// Opens a call for the items that have waited longest.
@@ -59,6 +60,7 @@ class CallQueue : boost::noncopyable {
   double expected_cost(const Call& call, const Call::Part& part) const;
   void launch(Call& call, Call::Part& part, double expected);
   void take_in(Call& call);
+  bool note_success(const Attempt& attempt, const std::vector<Reply>& replies);
   double price(const Attempt& attempt, std::vector<Reply>& replies, double seconds);
   bool lacks_input(const ItemFields& item) const;
   void remember(const Attempt& attempt, const std::vector<Reply>& replies);
@@ -89,10 +91,12 @@ class CallQueue : boost::noncopyable {
   std::string definition_;  ///< empty unless its results are remembered
   std::vector<int> key_fields_;
 
+  bool has_warned_ = false;
+  bool has_remembered_ = false;
   bool has_succeeded_ = false;
   std::int64_t failed_items_ = 0;
   std::int64_t failed_attempts_ = 0;
-  std::string first_error_;
+  std::string last_error_;
 };
 
 }  // namespace riffle::host

@@ -59,6 +59,11 @@ class Channel {
       throw Halt{Ending::Interrupted};
   }
 
+  /// The last time at which no stop had been asked for.
+  std::chrono::steady_clock::time_point last_calm() const {
+    return *stop_ ? last_calm_ : std::chrono::steady_clock::now();
+  }
+
   /// Decisions and rows go there instead of to the sinks, unless it is null.
   void hold_in(Held* held) { holding_ = held; }
   static void release(Held& held) {
@@ -83,6 +88,7 @@ class Channel {
   std::exception_ptr fault_;  ///< of the watchman's, for the engine's thread
   bool connected_ = false;
   std::chrono::steady_clock::time_point last_pause_;
+  std::chrono::steady_clock::time_point last_calm_;
   std::vector<Sink*> sinks_;
   std::vector<PluginTable> tables_;
   Held early_;

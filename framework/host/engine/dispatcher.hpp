@@ -29,6 +29,7 @@ class Dispatcher : boost::noncopyable {
   /// Returns false if neither can be done, since the budget is spent.
   bool press();
   bool is_congested() const { return std::ranges::any_of(busy_, &CallQueue::is_congested); }
+  bool can_send() const { return std::ranges::any_of(busy_, &CallQueue::can_send); }
   void close();
   /// Ends the threads and their instances. Not during a walk, since they may need the channel.
   void dismiss() { queues_.clear(); }

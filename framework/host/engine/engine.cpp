@@ -53,8 +53,19 @@ bool Engine::has_room() const {
   // An item that began now would only wait, on a pick made with less knowledge.
   if (books_.evaluator.dispatcher().is_congested()) return false;
   // The strategy starts from what all of calibration found.
-  return !flying_.full() && admitted_ != books_.state.calibration_items &&
-         !books_.evaluator.till().is_short();
+  return !flying_.full() && admitted_ != books_.state.calibration_items && affords_another();
+}
+
+/// So that the end of a budget goes to whole items, and not to the first filters of many.
+bool Engine::affords_another() const {
+  const Till& till = books_.evaluator.till();
+  if (!till.has_budget()) return true;
+  double each = 0;
+  for (const CostEstimates* costs : {&books_.estimates.own_cost, &books_.estimates.feature_cost})
+    each = std::accumulate(costs->values().begin(), costs->values().end(), each);
+  if (const std::int64_t ended = admitted_ - flying(); ended > 0)
+    each = std::min(each, till.spent() / static_cast<double>(ended));
+  return !till.is_short() && (flying() + 1) * each <= till.left();
 }
 
 ItemState& Engine::admit(Arrival arrival) {

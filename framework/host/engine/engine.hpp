@@ -51,6 +51,7 @@ class Engine {
   using Audience = std::vector<Strategist*>;
 
   static void call_all(const Audience& audience, Hook hook);
+  bool affords_another() const;
   void list_applicable(ItemState& item) const;
   void adopt_calibration();
   void turn_to(ItemState& item);

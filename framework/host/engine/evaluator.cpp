@@ -37,7 +37,11 @@ void Evaluator::start() {
       FilterPort& port = *work.port;
       const Chargeable& spec = problem_.chargeable(port.is_feature(), work.index);
       if (spec.cost_is_given() || (spec.calls && spec.calls->overhead > 0)) till_.note_given();
-      const bool remembered = dispatcher_.remembers() && is_costly(port.is_feature(), work.index);
+      // Or each repeat would spend its budget on the same cheap filters.
+      const bool is_billed = till_.has_budget() && port.fields() != nullptr &&
+                             spec.cost_is_given() && spec.stated_cost != 0;
+      const bool remembered =
+          dispatcher_.remembers() && (is_billed || is_costly(port.is_feature(), work.index));
       if (!spec.calls && !remembered) {
         port.start();
         continue;

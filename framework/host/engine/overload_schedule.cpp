@@ -118,14 +118,15 @@ bool OverloadSchedule::may_start_item() const {
   return settings_.finish || time_used() < window_.deadline * (1 - kRounding);
 }
 
-/// The items in flight have yet to take their time, at the pace of this window and the last.
+/// The items in flight have yet to take their time, at the pace of this window and the last. That
+/// is only a mean, so they may take half of the time that is left.
 bool OverloadSchedule::has_time_for_another() const {
   const int flying = engine_.flying();
   if (flying == 0 || settings_.finish || backlog_.warmup) return true;
   const std::int64_t answered = last_paced_.answered + report_.answered;
   if (flying > answered) return false;  // The pace is not known well enough.
   const double pace = (last_paced_.used + time_used()) / static_cast<double>(answered);
-  return time_used() + (flying + 1) * pace <= window_.deadline;
+  return time_used() + 2 * (flying + 1) * pace <= window_.deadline;
 }
 
 // ---- The stream's side. Calibration items are answered as they arrive, outside any window.

@@ -11,12 +11,19 @@ namespace {
 class Feed {
  public:
   Feed(Stream& stream, Channel& channel, std::int64_t limit)
-      : stream_(stream), channel_(channel), wanted_(limit) {}
+      : stream_(stream),
+        channel_(channel),
+        wanted_(limit),
+        is_live_(stream.workload().use().piped_input().has_value()) {}
 
   bool exhausted() const { return wanted_ == 0 || stream_.ended() || bad_input_; }
 
   /// The workload had no rows when it was last asked. This says so once.
   bool was_quiet() { return std::exchange(quiet_, false); }
+
+  /// Rows trickle in, and have kept the items in flight waiting for long enough.
+  bool is_slow() const { return waited_ > kLongestHoldUp; }
+  void forget_waits() { waited_ = 0; }
 
   void advance(Schedule& schedule) {
     if (!batch_ || row_ == batch_->rows()) return read(schedule);
@@ -31,12 +38,16 @@ class Feed {
   }
 
  private:
+  static constexpr double kLongestHoldUp = 0.25;  ///< seconds
+
   void read(Schedule& schedule) {
     batch_.reset();
     row_ = 0;
     channel_.pause();
     try {
+      const Clock::time_point asked = Clock::now();
       batch_ = stream_.next();
+      if (is_live_) waited_ += seconds_since(asked);
     } catch (const InputError&) {
       bad_input_ = std::current_exception();
       return;
@@ -51,6 +62,8 @@ class Feed {
   Stream& stream_;
   Channel& channel_;
   std::int64_t wanted_;
+  bool is_live_;  ///< A slow file is not, so that its runs repeat exactly.
+  double waited_ = 0;
   std::shared_ptr<HeldBatch> batch_;
   std::int64_t row_ = 0;
   bool quiet_ = false;
@@ -61,6 +74,7 @@ void walk(Feed& feed, Engine& engine, Schedule& schedule) {
   // The workload may itself wait for rows, so a quiet one is not asked again at every step.
   constexpr std::chrono::milliseconds kRest{100};
   Channel& channel = engine.books().channel;
+  Dispatcher& dispatcher = engine.books().evaluator.dispatcher();
   Clock::time_point quiet_until;
   for (;;) {
     if (ItemState* item = engine.next_decided()) {
@@ -77,12 +91,14 @@ void walk(Feed& feed, Engine& engine, Schedule& schedule) {
       if (feed.was_quiet()) quiet_until = Clock::now() + kRest;
       const bool idle = engine.flying() == 0;
       if (idle && feed.exhausted()) return;
-      if (idle || (!feed.exhausted() && schedule.takes_offers() && Clock::now() >= quiet_until)) {
+      if (!dispatcher.can_send()) feed.forget_waits();
+      if (idle || (!feed.exhausted() && schedule.takes_offers() && !feed.is_slow() &&
+                   Clock::now() >= quiet_until)) {
         feed.advance(schedule);
         continue;
       }
     }
-    if (!engine.books().evaluator.dispatcher().press()) throw Halt{Ending::OverBudget};
+    if (!dispatcher.press()) throw Halt{Ending::OverBudget};
     channel.pause_if_due();
   }
 }

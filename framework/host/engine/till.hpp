@@ -41,6 +41,7 @@ class Till : boost::noncopyable {
   void release(double cost);
   bool has_reservations() const { return reservations_ > 0; }
   void spend(double cost) { spent_ += cost; }
+  double left() const { return budget_ - spent_; }
   double spent() const { return spent_; }
 
  private:

@@ -27,6 +27,7 @@ void Watchman::watch(const std::stop_token& dismissed) {
 }
 
 void Watchman::look_in() try {
+  channel_.last_calm_ = channel_.last_calm();
   channel_.pause_if_due();
   if (*channel_.stop_ && ++rounds_since_stop_ == 2) {
     channel_.warn(

@@ -58,8 +58,8 @@ class Recording final : Schedule, Sink {
 
   Recorded execute(const std::atomic<bool>& stop) {
     const Experiment& experiment = run_.experiment();
-    const bool results_wait =
-        results_ || experiment.in_flight > 1 || fs::exists(side_file(plan_.path));
+    const bool results_wait = results_ || experiment.in_flight > 1 || experiment.budget ||
+                              fs::exists(side_file(plan_.path));
     if (results_wait && !experiment.remember && !experiment.workload.piped_input())
       engine_.books().evaluator.dispatcher().remember_in(Node::of_text(side_file(plan_.path)));
     if (results_) engine_.books().evaluator.dispatcher().expect_errors();

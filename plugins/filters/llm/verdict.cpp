@@ -14,10 +14,13 @@ std::optional<bool> meaning(std::string_view word) {
 /// A model that speaks of itself is mostly declining, as in "No, I can't help with that".
 bool shows_doubt(std::string_view word) {
   return tabular::is_any_of(
-      word, {"i",       "sorry",   "but",    "however",   "although",   "though",    "unless",
-             "if",      "wait",    "maybe",  "perhaps",   "possibly",   "probably",  "might",
-             "depends", "unclear", "unsure", "uncertain", "unknown",    "ambiguous", "sure",
-             "cannot",  "unable",  "tell",   "determine", "determined", "enough",    "impossible"});
+      word,
+      {"i",       "sorry",    "but",    "however",      "although",    "though",    "unless",
+       "if",      "wait",     "maybe",  "perhaps",      "possibly",    "probably",  "might",
+       "depends", "unclear",  "unsure", "uncertain",    "unknown",     "ambiguous", "sure",
+       "cannot",  "unable",   "tell",   "determine",    "determined",  "enough",    "impossible",
+       "or",      "actually", "really", "insufficient", "information", "ai",        "answered",
+       "can",     "could",    "may"});
 }
 
 void skip_any_of(std::string_view& text, std::string_view characters) {
@@ -48,7 +51,8 @@ std::optional<bool> verdict(std::string_view reply) {
   while (!reply.empty()) {
     tabular::take_while(reply, [](char c) { return !tabular::is_letter(c); });
     const std::string_view word = tabular::take_while(reply, tabular::is_letter);
-    if (meaning(word) == !*said || shows_doubt(word)) return std::nullopt;
+    const bool takes_back = *said && tabular::is_any_of(word, {"not", "never"});
+    if (meaning(word) == !*said || takes_back || shows_doubt(word)) return std::nullopt;
   }
   return said;
 }

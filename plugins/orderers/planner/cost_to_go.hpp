@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <riffle/formula.hpp>
 #include <span>
 #include <vector>
@@ -48,6 +49,7 @@ class CostToGo {
  private:
   /// Above this, the parts of an at-least are not tried one by one: that takes their square.
   static constexpr int kMostTriedApart = 16;
+  static constexpr int kMostStates = 256;
 
   /// A term, and its group as seen from it.
   struct Place {
@@ -119,7 +121,8 @@ class CostToGo {
   }
 
   Outlook count(int need) {
-    const Outlook whole = count_without(kNone, need);
+    const bool is_huge = need * (std::ssize(order_) - need) > kMostStates;
+    const Outlook whole = is_huge ? count_by_means(need) : count_without(kNone, need);
     for (const auto& [rank, part] : order_) {
       Place& place = places_[part];
       if (std::ssize(order_) <= kMostTriedApart) {
@@ -131,6 +134,23 @@ class CostToGo {
       place.slope = place.if_holds.cost - place.if_fails.cost;
     }
     return whole;
+  }
+
+  /// So many parts stay near their expected count.
+  Outlook count_by_means(int need) {
+    const auto spare = static_cast<double>(std::ssize(order_) - need);
+    double holding = 0;
+    double failing = 0;
+    double cost = 0;
+    for (const auto& [rank, part] : order_) {
+      Place& place = places_[part];
+      place.reach = holding < need && failing <= spare ? 1 : 0;
+      cost += place.reach * place.own.cost;
+      holding += place.own.chance;
+      failing += 1 - place.own.chance;
+    }
+    const double spread = std::sqrt(2 * holding * failing / (holding + failing));
+    return {cost, std::erfc((need - 0.5 - holding) / std::max(spread, 1e-9)) / 2};
   }
 
   /// Takes the parts in order until `need` hold or too many fail. With none left out, it notes each

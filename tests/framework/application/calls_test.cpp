@@ -50,7 +50,7 @@ TEST(ApplicationCalls, SplitsABatchUntilOnlyTheGuiltyItemFails) {
   queries.add_batch_filter("even", even, {}, {"batch = 4"});
   queries.add_query("q", {"even"});
   EXPECT_EQ(outcomes(queries, 10, "in_flight = 8"), "TFTFTETFTF");
-  EXPECT_THAT(sizes, ElementsAre(4, 4, 2, 2, 1, 1, 2));
+  EXPECT_THAT(sizes, ElementsAre(4, 4, 2, 1, 1, 2, 2));
 }
 
 TEST(ApplicationCalls, KeepsConcurrentCallsOpenTogether) {

@@ -189,6 +189,7 @@ VERDICTS = {
             "Yesterday",
             "Noël",
         ),
+        *("Yes, not really.", "Yes, or not.", "No. Insufficient information.", "No, as an AI"),
         *("No idea", "No-one knows", "No, I can't help with that.", "Yes, probably.", "Maybe"),
         *("It is not a yes", "1", "", " \n", None, 1, "<think>Yes", "<think>Yes</think>"),
     ],

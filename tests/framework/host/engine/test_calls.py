@@ -1,5 +1,6 @@
 """`calls`, `budget` and `remember`, through the program."""
 
+import select
 import shutil
 import sqlite3
 import subprocess
@@ -158,3 +159,40 @@ def test_a_flight_does_not_rush_to_a_model_whose_price_is_not_known_yet(cli):
     changes = ("strategy=riffle", "in_flight=256", f"filters={filters}", "queries={q=['model','few']}")
     cli(*RUN, *sets(*changes))
     assert len(take_receipts()) < 40
+
+
+def test_a_trickle_of_rows_does_not_wait_for_a_batch():
+    changes = sets("workload.path='-'", "in_flight=5000")
+    changes += sets("filters.third={test='n < 5', calls={batch=5000}}", "queries={q=['third']}")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with start(*RUN, "--answers=-", *changes, **pipes) as run:
+        print("n", file=run.stdin)
+        sent = 0
+        while sent < 1000 and not select.select([run.stdout], [], [], 0.01)[0]:
+            print(sent := sent + 1, file=run.stdin, flush=True)
+        run.communicate()
+    assert sent < 1000
+
+
+def test_remembered_results_do_not_hide_a_dead_filter(cli):
+    metered.write_rows(1000)
+    command = (*RUN, REMEMBER, *sets("filters.even.calls={}"))
+    cli(*command, "--set=limit=3")
+    cli(*command, env={"DOWN": "range(1000)"}, status=1)
+    assert len(take_receipts()) < 200
+
+
+def test_a_dead_batch_is_not_split_to_the_end(cli):
+    metered.write_rows(1000)
+    Path("dead.py").write_text("def f(n): raise OSError(open('tries', 'a').write('x'))")
+    cli(*RUN, *sets("in_flight=512", "filters.even={python='dead:f', calls={batch=512}}"), status=1)
+    assert len(Path("tries").read_text()) < 30
+
+
+def test_a_budget_goes_to_whole_items_and_each_repeat_gets_further(cli):
+    changes = sets("in_flight=64", "budget=20", "filters.even.calls={}")
+    changes += sets("filters.third={test='n > 3', cost=1}")
+    cli(*RUN, REMEMBER, *changes, status=1)
+    assert len(table("case.h5", "items")["cost"]) >= 10
+    for status in (1, 0):
+        cli(*RUN, REMEMBER, *changes, status=status)

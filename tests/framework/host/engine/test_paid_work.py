@@ -103,3 +103,10 @@ def test_nohup_still_protects_a_run():
         wait_for(lambda: was_called("even", 1))
         run.send_signal(signal.SIGHUP)
     assert header("case.h5") == ("complete", 5000)
+
+
+def test_a_recording_under_a_budget_pays_for_nothing_twice(cli):
+    metered.write_rows(2)
+    for status in (1, 1, 1, 0):
+        cli(*RECORD, "--set=budget=1.5", status=status)
+    assert len(take_receipts()) == 4
