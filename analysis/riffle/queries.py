@@ -56,4 +56,6 @@ def read_queries(file: Any, filters: list[str]) -> list[Query]:
         for own in terms.values():
             own[:] = [Term(None, len(own), len(own)), *sorted(own)]
     spans = rows("queries", "from", "until") if "queries/from" in file else [()] * len(terms)
+    if sorted(terms) != list(range(len(file["queries/name"]))):
+        raise IndexError("its terms or edges are not those of its queries")
     return [Query(tuple(terms[query]), *span) for query, span in enumerate(spans)]

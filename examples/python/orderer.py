@@ -5,6 +5,7 @@ from riffle.plugin import Orderer, Run, param
 class MostSettled(Orderer):
     """Picks the filter that is expected to settle the most open queries for its cost."""
 
+    interleaves = True  # It keeps nothing of an item, so many may be in flight.
     floor: float = param(0.01, "The least chance of false that it assumes", above=0, at_most=1)
 
     def pick(self, run: Run) -> int:

@@ -1,4 +1,4 @@
-"""Many items in flight: what kills cost, peak memory, the delay on a pipe, and the engine's speed."""
+"""Many items in flight: what kills cost, peak memory, the delay on a pipe, and speed."""
 
 import argparse
 import os
@@ -85,7 +85,8 @@ def kills(riffle: Path, count: int) -> Row:
 
 def memory(riffle: Path) -> Row:
     short, long = (
-        usage(command(riffle, SMALL, f"--set=workload.items={items}"))[1] for items in (10**5, 10**6)
+        usage(command(riffle, SMALL, f"--set=workload.items={items}"))[1]
+        for items in (10**5, 10**6)
     )
     return "Peak memory for 100,000 items; for a million", f"{short:.1f}; {long:.1f} MiB", "Flat"
 

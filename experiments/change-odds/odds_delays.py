@@ -123,9 +123,10 @@ def contest(setting: Table, found: pd.DataFrame, rate: float) -> Contest:
     amid_changes = changing["false_alarm_rate"].mean()
     others = found[found["family"] != "change-odds"]
     tuned = delays_by_seed(others, rate)
+    defaults = [rival.name for rival in all_rivals() if not rival.variant]
     fields = {
         "tuned": tuned,
-        "defaults": tuned[[rival.name for rival in all_rivals() if not rival.variant]],
+        "defaults": tuned.loc[:, tuned.columns.isin(defaults, level="family")],
         "matched": delays_by_seed(others, max(rate, amid_changes)),
     }
     rivals = {name: field[field.mean().idxmin()] for name, field in fields.items()}

@@ -15,11 +15,12 @@ namespace fs = std::filesystem;
 void declare_record(po::options_description& options) {
   auto add = options.add_options();
   add("output,o", value("TRACE.h5"),
-      "the trace; an unfinished one is continued, and its errors retried (default: "
+      "the trace; an unfinished one is continued, and an outage retried (default: "
       "EXPERIMENT-trace.h5)");
   add("column", value<Texts>("NAME"),
       "keep this column, besides those that strategies see (repeatable)");
   add("set", value<Texts>("KEY=VALUE"), "change one key, as in limit=500 (repeatable)");
+  add("redo-errors", "also retry the errors that do not look like an outage");
   add("force", "start again, and replace an existing file");
 }
 
@@ -41,16 +42,17 @@ std::vector<int> kept_columns(const Invocation& invocation, host::PreparedRun& r
   return {columns.begin(), columns.end()};
 }
 
-/// Returns whether they look like an outage, and not like a few bad rows.
+/// Returns whether there was an outage.
 bool report_errors(const host::Recorded& recorded, const host::PreparedRun& run) {
-  constexpr std::int64_t kOutageLength = 5;
   bool outage = false;
   for (const host::TraceErrors& errors : recorded.errors) {
-    const host::Chargeable& spec = run.problem().chargeable(errors.is_feature, errors.index);
-    fmt::print("  {:<14}{} in \"{}\", the first at item {}\n", "errors", errors.count,
-               host::printable(spec.name), errors.first_item);
-    outage = outage || (run.evaluator().is_costly(errors.is_feature, errors.index) &&
-                        (spec.calls || errors.most_in_a_row >= kOutageLength));
+    const bool is_outage = host::is_outage(errors, run);
+    const bool needs_flag =
+        !is_outage && run.evaluator().is_costly(errors.is_feature, errors.index);
+    fmt::print("  {:<14}{} in \"{}\", the first at item {}{}\n", "errors", errors.count,
+               host::printable(run.problem().chargeable(errors.is_feature, errors.index).name),
+               errors.first_item, needs_flag ? "; --redo-errors tries them again" : "");
+    outage = outage || is_outage;
   }
   return outage;
 }
@@ -76,7 +78,7 @@ int record_experiment(const Invocation& invocation) {
   ProgressBar bar(run.expected_items(), "items");
   const host::Recorded recorded =
       host::record_trace(run,
-                         {path, columns, invocation.has("force"),
+                         {path, columns, invocation.has("force"), invocation.has("redo-errors"),
                           [&](std::int64_t items) { bar.update(items, host::progress_note(run)); }},
                          catch_stop_signals());
   bar.clear();

@@ -25,7 +25,8 @@ sanitize: $(BUILD)-sanitize/build.ninja
 # The engine's tests, with one plugin of each kind.
 sanitize-quick: $(BUILD)-sanitize/build.ninja
 	@$(ENV) cmake --build $(BUILD)-sanitize -j $(JOBS) --target engine_test workload-synthetic \
-		orderer-edge-greedy monitor-wilson updater-frozen updater-oracle updater-influence
+		$(addprefix orderer-,edge-greedy planner written) monitor-wilson \
+		$(addprefix updater-,frozen oracle influence tracker)
 	@$(BUILD)-sanitize/tests/engine_test --gtest_brief=1
 
 $(BUILD)-fuzz/build.ninja: pixi.toml Makefile scripts/make/sanitize.mk

@@ -250,10 +250,11 @@ def test_a_moved_study_is_bundled_unless_a_file_has_changed(cli, build, tmp_path
 
 def test_measured_costs_are_left_out_or_named_as_the_cause(cli, tmp_path):
     (tmp_path / "rows.csv").write_text(rows())
-    (tmp_path / "e.toml").write_text("""
-        workload = { plugin = "table", path = "rows.csv" }
-        filters = { a = { test = "x > 12" }, b = { test = "y < 4" } }
-        queries.q = ["a", "b"]
+    names = [f"f{n}" for n in range(20)]  # All alike, so that only the clock orders them.
+    filters = "".join(f"filters.{name}.test = 'x > 12'\n" for name in names)
+    (tmp_path / "e.toml").write_text(f"""{filters}
+        workload = {{ plugin = "table", path = "rows.csv" }}
+        queries.q = {names}
         matrix.strategy = ["written", "riffle"]
         """)
     cli("batch", "e.toml", "-o", "out")

@@ -138,13 +138,13 @@ def test_files_that_are_no_sound_logs_are_named(tmp_path):
     (tmp_path / "text.h5").write_text("item,cost\n")
     (tmp_path / "empty").mkdir()
     h5py.File(tmp_path / "other.h5", "w").close()
-    make_log(tmp_path / "newer.h5", format_version=2)
+    make_log(tmp_path / "newer.h5", format_version=9)
     make_log(tmp_path / "trace.h5", format="riffle-trace")
     for name, message in {
         "cut.h5": "is truncated",
         "text.h5": "is not an HDF5 file",
         "other.h5": "not a Riffle log",
-        "newer.h5": "has format_version 2",
+        "newer.h5": "has format_version 9",
         "trace.h5": '"riffle-trace"',
         "absent.h5": "does not exist",
         "empty": "holds no log",

@@ -67,7 +67,7 @@ class RandomFormulas:
         Path("rows.csv").write_text("\n".join(lines))
         first, second = self.featured
         Path("both.py").write_text(
-            f"def both(c{first}, c{second}): return 'a' * int(c{first}) + 'b' * int(c{second}) + '.'"
+            f"def both(c{first}, c{second}): return '.' + 'a'*int(c{first}) + 'b'*int(c{second})"
         )
         tests = {name: f"c{name} > 0.5" for name in self.filters}
         tests |= {first: "both contains 'a'", second: "both contains 'b'"}
@@ -98,7 +98,9 @@ class RandomFormulas:
             return self.value(self.queries[tree], known)
         elif tree[0] == "not":
             favoured = known[PENDING]
-            inner = self.value(tree[1], {**known, PENDING: favoured if favoured is None else not favoured})
+            inner = self.value(
+                tree[1], {**known, PENDING: favoured if favoured is None else not favoured}
+            )
             return None if inner is None else not inner
         else:
             need, parts = tree[0], [self.value(part, known) for part in tree[1:]]

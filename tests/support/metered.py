@@ -32,7 +32,8 @@ def label(n: int):
 
 def child(n: int):
     pay("child", n)
-    return subprocess.run(["sh", "-c", "touch waiting; exec sleep 60"] if n == 7 else ["true"]).returncode == 0
+    script = "touch waiting; exec sleep 60" if n == 7 else "true"
+    return subprocess.run(["sh", "-c", script]).returncode == 0
 """
 
 EXPERIMENT = """

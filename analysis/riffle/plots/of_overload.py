@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from riffle import axes, stats
 from riffle.errors import InputError
-from riffle.plots.of_batch import BARS
+from riffle.plots._facets import BARS
 from riffle.plots.style import INK, legend, looks, panels, plain, styled
 
 MOST_PANELS = 12

@@ -151,8 +151,9 @@ double CallQueue::expected_cost(const Call& call, const Call::Part& part) const 
 
 void CallQueue::launch(Call& call, Call::Part& part, double expected) {
   context_.channel.throw_if_stopped();
+  const auto place = call.parts.begin() + (&part - call.parts.data());
   call.running = std::move(part);
-  call.parts.erase(call.parts.begin() + (&part - call.parts.data()));
+  call.parts.erase(place);
   auto attempt = std::make_shared<Attempt>();
   for (const int index : call.running.members) {
     const Call::Member& member = call.members[index];

@@ -2,7 +2,7 @@
 // own.
 #pragma once
 
-#include <cfloat>
+#include <cmath>
 #include <memory>
 #include <optional>
 
@@ -38,7 +38,7 @@ class FilterPort : boost::noncopyable {
   bool takes_batches() const { return service_.batch > 0 && batch_function() != nullptr; }
   /// Ends the run in the plugin's name unless the result is one that the host can use.
   void require_valid(int outcome, double cost, const Chargeable& spec, std::int64_t item) const {
-    if (outcome < RIFFLE_FALSE || outcome > RIFFLE_ERROR || !(cost >= 0 && cost <= DBL_MAX))
+    if (outcome < RIFFLE_FALSE || outcome > RIFFLE_ERROR || !std::isfinite(cost) || cost < 0)
         [[unlikely]]
       refuse_result(cost, spec, item);
   }

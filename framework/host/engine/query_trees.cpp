@@ -2,6 +2,7 @@
 
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "experiment/formula.hpp"
 #include "support/limits.hpp"
@@ -173,7 +174,8 @@ class FormulaCompiler {
   }
 
   void count(std::int64_t terms) {
-    if ((terms_ += terms) <= limits::kTerms) return;
+    terms_ += terms;
+    if (terms_ <= limits::kTerms) return;
     refuse(fmt::format(
         "with the queries and guards that they name written out, the formulas may have at most {} "
         "terms in all; use fewer",

@@ -1,4 +1,6 @@
 // The residual graph of a problem with formulas. An edge is a filter that can still change a query.
+#include <utility>
+
 #include "engine/residual_graph.hpp"
 
 namespace riffle::host {

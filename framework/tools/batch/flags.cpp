@@ -4,7 +4,6 @@
 #include <map>
 #include <sstream>
 
-#include "batch/results.hpp"
 #include "run/summary.hpp"
 
 namespace riffle::host {
@@ -161,6 +160,10 @@ void warn_of_errors(const Plan& plan, const Results& results, const Flags& flags
     warn(fmt::format("{} flagged, and left out of the costs, as {}:{}", counted(count, "run"),
                      reason_for(flag), listed));
   }
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace riffle::host

@@ -19,4 +19,7 @@ Flags flag_runs(const Plan& plan, const Results& results);
 void warn_of_errors(const Plan& plan, const Results& results, const Flags& flags,
                     const WarningHandler& warn);
 
+/// "1 run", "2 runs"
+std::string counted(std::size_t count, std::string_view noun);
+
 }  // namespace riffle::host

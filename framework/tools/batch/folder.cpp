@@ -9,7 +9,7 @@
 #include <random>
 #include <sstream>
 
-#include "batch/job.hpp"
+#include "support/errors.hpp"
 
 namespace riffle::host {
 

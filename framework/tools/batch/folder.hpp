@@ -7,6 +7,8 @@
 
 namespace riffle::host {
 
+inline constexpr std::size_t kIdDigits = 16;
+
 class BatchFolder {
  public:
   using Path = std::filesystem::path;

@@ -30,7 +30,6 @@ struct Dependencies {
 /// A resolved experiment as TOML, without its seed.
 std::string config_without_seed(const Experiment& experiment);
 
-inline constexpr std::size_t kIdDigits = 16;
 std::string run_id(const std::string& config_without_seed, std::int64_t seed,
                    const std::string& dependencies_digest);
 

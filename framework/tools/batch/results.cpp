@@ -120,8 +120,4 @@ std::string results_table(const Plan& plan, const Results& results, const Flags&
   return aligned(rows, labels);
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace riffle::host

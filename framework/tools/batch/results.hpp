@@ -8,7 +8,4 @@ namespace riffle::host {
 /// A row for each setting of the axes other than `seed`.
 std::string results_table(const Plan& plan, const Results& results, const Flags& flags);
 
-/// "1 run", "2 runs"
-std::string counted(std::size_t count, std::string_view noun);
-
 }  // namespace riffle::host

@@ -20,10 +20,11 @@ void remove_side_file(const fs::path& trace) {
 }
 
 /// The first item with an error that another attempt may mend; or else the trace's length.
-std::int64_t first_to_retry(const EarlierTrace& earlier, const PreparedRun& run) {
+std::int64_t first_to_retry(const EarlierTrace& earlier, const PreparedRun& run, bool every_error) {
   std::int64_t first = earlier.items();
   for (const TraceErrors& errors : find_errors(earlier, run.problem())) {
-    if (run.evaluator().is_costly(errors.is_feature, errors.index))
+    if (every_error ? run.evaluator().is_costly(errors.is_feature, errors.index)
+                    : is_outage(errors, run))
       first = std::min(first, errors.first_item);
   }
   return first;
@@ -181,7 +182,8 @@ Recorded record_or_continue(PreparedRun& run, const RecordingPlan& plan,
   EarlierTrace earlier(plan.path);
   require_same_experiment(earlier, run, identity);
   const std::optional<std::int64_t> limit = run.experiment().limit;
-  const std::int64_t sound = first_to_retry(earlier, run);
+  const std::int64_t sound =
+      first_to_retry(earlier, run, plan.redo_errors || run.experiment().remember);
   if (has_every_item(earlier, limit) &&
       (sound == earlier.items() || (limit && *limit < earlier.items())))
     return {Ending::Complete, earlier.items(), earlier.items()};
@@ -197,6 +199,13 @@ Recorded record_or_continue(PreparedRun& run, const RecordingPlan& plan,
 }
 
 }  // namespace
+
+bool is_outage(const TraceErrors& errors, const PreparedRun& run) {
+  constexpr std::int64_t kOutageLength = 3;
+  return run.evaluator().is_costly(errors.is_feature, errors.index) &&
+         (run.problem().chargeable(errors.is_feature, errors.index).calls ||
+          errors.most_in_a_row >= kOutageLength);
+}
 
 Recorded record_trace(PreparedRun& run, const RecordingPlan& plan, const std::atomic<bool>& stop) {
   if (plan.replace) remove_side_file(plan.path);

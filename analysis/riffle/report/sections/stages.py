@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from riffle import costs, plots
 from riffle.export import number
 from riffle.log import Log
-from riffle.plots import of_batch as batch_plots
+from riffle.plots._facets import MOST_PANELS
 from riffle.report import cells
 from riffle.report.blocks import Block, Options, Plot, Table, Text
 from riffle.run_set import RunSet
@@ -20,7 +20,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if not summary["items"].any():
         return
     caption = "Cost in each window, as the mean over seeds."
-    caption += cells.first_settings(batch_plots.MOST_PANELS, summary, runs.setting_axes)
+    caption += cells.first_settings(MOST_PANELS, summary, runs.setting_axes)
     yield Plot("cost-over-time", plots.mean_cost_over_time(runs), caption)
 
     headings = {stage: stage.capitalize() for stage in costs.STAGES}

@@ -183,7 +183,7 @@ TEST_F(Rules, AFileThatIsDeclaredTooLateToBeHashedEndsTheRun) {
 
 TEST_F(Rules, APluginWithAFlagOfANewerRiffleIsRefused) {
   const auto newer = describe<PuppetMonitor>("newer");
-  newer->raw.flags = 2 * RIFFLE_ORACLE;
+  newer->raw.flags = 1U << 30;
   EXPECT_THAT(refusal("", {newer}), HasSubstr("needs a newer Riffle"));
 }
 

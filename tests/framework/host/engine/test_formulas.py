@@ -34,7 +34,10 @@ def folder(tmp_path, monkeypatch):
 def ask(**queries):
     """Item n has a, b and c as the binary digits of n, a first."""
     Path("rows.csv").write_text("a,b,c\n" + "".join(f"{','.join(f'{n:03b}')}\n" for n in range(8)))
-    lines = [f"{name} = {text if text[0] in '{[' else json.dumps(text)}" for name, text in queries.items()]
+    lines = [
+        f"{name} = {text if text[0] in '{[' else json.dumps(text)}"
+        for name, text in queries.items()
+    ]
     Path("case.toml").write_text(SMALL + "\n".join(lines))
 
 
@@ -179,7 +182,10 @@ def test_queries_come_and_go(cli, changes):
 
 def test_what_was_learned_outlives_its_queries(cli):
     rows = np.random.default_rng(1).random((700, 3)) < [0.9, 0.05, 0.5]
-    ask(first='{ formula = "atleast(1, a and b, b and a)", until = 300 }', again='{ formula = "a and b", from = 600 }')
+    ask(
+        first='{ formula = "atleast(1, a and b, b and a)", until = 300 }',
+        again='{ formula = "a and b", from = 600 }',
+    )
     np.savetxt("rows.csv", rows, "%d", ",", header="a,b,c", comments="")
     cli(*RUN, "--set=strategy=riffle")
     assert picks(600)[0] == 1

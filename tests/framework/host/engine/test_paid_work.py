@@ -47,7 +47,9 @@ def test_an_outage_is_counted_and_the_same_command_retries_it(cli, changes):
     take_receipts()
     cli(*command, env={"DOWN": "[12]"})
     assert {n for _, n in take_receipts()} == set(range(10, 16))
-    assert "errors" not in cli(*command).stdout
+    assert "--redo-errors" in cli(*command).stdout
+    assert take_receipts() == []
+    assert "errors" not in cli(*command, "--redo-errors").stdout
     assert sorted(take_receipts()) == [("even", 12), ("label", 12), ("third", 12)]
     cli(*command[:3], "clean.h5", *command[4:])
     assert contents("trace.h5") == contents("clean.h5")

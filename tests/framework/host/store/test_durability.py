@@ -234,7 +234,7 @@ def test_recover_leaves_a_sound_log_and_other_files_as_they_are(cli, whole):
     Path("text.h5").write_text("hello")
     h5py.File("foreign.h5", "w").close()
     with h5py.File("whole.h5", "r+") as log:
-        log.attrs["format_version"] = 2
+        log.attrs["format_version"] = 9
     messages = {
         "cut": "cut short",
         "text": "not a log",

@@ -163,7 +163,7 @@ def assign(name, index, value):
 
 
 DAMAGE = {
-    "format version 2": lambda trace: trace.attrs.modify("format_version", 2),
+    "format version 9": lambda trace: trace.attrs.modify("format_version", 9),
     "committed_items": lambda trace: trace.attrs.modify("committed_items", 150),
     "cut short": lambda trace: trace["filter_outcomes/outcome"].resize(199, axis=0),
     "no dataset /feature_values/real": lambda trace: trace.pop("feature_values/real"),

@@ -166,8 +166,8 @@ def test_a_newer_or_damaged_log_is_refused(cli, command):
     Path("cut.h5").write_bytes(Path("case.h5").read_bytes()[:-5000])
     assert "cut short" in cli(command, "cut.h5", status=2).stderr
     with h5py.File("case.h5", "r+") as log:
-        log.attrs["format_version"] = 2
-    assert "riffle-log format version 2" in cli(command, "case.h5", status=2).stderr
+        log.attrs["format_version"] = 9
+    assert "riffle-log format version 9" in cli(command, "case.h5", status=2).stderr
 
 
 def test_a_log_repeats_its_run_and_tells_what_has_changed(cli, build):
