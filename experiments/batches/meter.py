@@ -6,9 +6,8 @@ import functools
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 VARIABLE = "METER_FILE"
 
@@ -16,15 +15,18 @@ _reading = {"calls": 0.0, "evaluated": 0.0, "in_models": 0.0}
 
 
 @functools.cache
-def start() -> None:
+def start() -> Callable[[], None]:
+    """Returns what writes the reading down."""
     started = time.perf_counter()
+    file = os.open(os.environ[VARIABLE], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
 
     def write() -> None:
         reading = _reading | {"wall": time.perf_counter() - started}
-        Path(os.environ[VARIABLE]).write_text(json.dumps(reading))
+        os.pwrite(file, json.dumps(reading).ljust(200).encode(), 0)
 
     # Handlers run last first, so this one precedes the libraries' own cleaning up.
     atexit.register(write)
+    return write
 
 
 @contextmanager
@@ -34,3 +36,4 @@ def call(items: int) -> Iterator[None]:
     _reading["calls"] += 1
     _reading["evaluated"] += items
     _reading["in_models"] += time.perf_counter() - began
+    start()()  # Release 0.1 runs no exit handler, so its clock stops at its last call.

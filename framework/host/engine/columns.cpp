@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <ratio>
 #include <riffle/value.hpp>
 #include <stdexcept>
@@ -142,6 +143,16 @@ void Columns::adopt(ArrowSchema* schema) {
     readers_.push_back(readable ? known->read : nullptr);
     exact_readers_.push_back(readable ? known->read_exact : nullptr);
   }
+  std::vector<int> all(names_.size());
+  std::iota(all.begin(), all.end(), 0);
+  whole_ = view(std::move(all));
+}
+
+std::shared_ptr<const ColumnView> Columns::view(std::vector<int> columns) const {
+  std::vector<const char*> names(columns.size());
+  std::ranges::transform(columns, names.begin(),
+                         [&](int column) { return names_[column].c_str(); });
+  return std::make_shared<ColumnView>(ColumnView{std::move(columns), std::move(names)});
 }
 
 int Columns::find(std::string_view name) const {

@@ -5,12 +5,19 @@
 
 #include <boost/core/noncopyable.hpp>
 #include <cstdint>
+#include <memory>
 #include <riffle/exact_value.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace riffle::host {
+
+/// Some of the columns, as a plugin sees them.
+struct ColumnView {
+  std::vector<int> columns;
+  std::vector<const char*> names;
+};
 
 class Columns : boost::noncopyable {
  public:
@@ -22,6 +29,9 @@ class Columns : boost::noncopyable {
   const ArrowSchema& schema() const { return schema_; }
   const std::vector<std::string>& names() const { return names_; }
   int count() const { return static_cast<int>(names_.size()); }
+  std::shared_ptr<const ColumnView> view(std::vector<int> columns) const;
+  /// Every filter shares this one, or a wide table's memory would grow with the square.
+  const std::shared_ptr<const ColumnView>& whole() const { return whole_; }
   /// The exact name, else the only one that differs in case or outer spaces, else RIFFLE_NONE.
   int find(std::string_view name) const;
   /// False for nested and other types, which only a filter that speaks Arrow can use.
@@ -36,6 +46,7 @@ class Columns : boost::noncopyable {
 
   ArrowSchema schema_{};
   std::vector<std::string> names_;
+  std::shared_ptr<const ColumnView> whole_ = std::make_shared<ColumnView>();
   std::vector<Reader> readers_;
   std::vector<ExactReader> exact_readers_;
 };

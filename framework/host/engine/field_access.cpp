@@ -2,10 +2,9 @@
 
 namespace riffle::host {
 
-FieldAccess::FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
-                         const ItemFields*& item)
-    : plugin_(plugin), columns_(columns), item_(item), allowed_(std::move(allowed)) {
-  for (const int column : allowed_) names_.push_back(columns.names()[column].c_str());
+FieldAccess::FieldAccess(Instance& plugin, const Columns& columns,
+                         std::shared_ptr<const ColumnView> view, const ItemFields*& item)
+    : plugin_(plugin), columns_(columns), item_(item), view_(std::move(view)) {
   service_.size = sizeof service_;
   service_.context = this;
   service_.column_count = static_cast<std::int32_t>(names_.size());

@@ -12,7 +12,7 @@ namespace riffle::host {
 class FieldAccess : boost::noncopyable {
  public:
   /// Offers the plugin these columns, of the item that `item` points to when it reads.
-  FieldAccess(Instance& plugin, const Columns& columns, std::vector<int> allowed,
+  FieldAccess(Instance& plugin, const Columns& columns, std::shared_ptr<const ColumnView> view,
               const ItemFields*& item);
 
   /// Opens a filter plugin, which may look these features up meanwhile.
@@ -43,8 +43,9 @@ class FieldAccess : boost::noncopyable {
   const Columns& columns_;
   const ItemFields*& item_;
   std::span<const ItemFields> batch_;
-  std::vector<int> allowed_;
-  std::vector<const char*> names_;
+  std::shared_ptr<const ColumnView> view_;
+  std::span<const int> allowed_ = view_->columns;
+  std::span<const char* const> names_ = view_->names;
   std::span<const Chargeable> findable_features_;
   std::vector<std::int32_t> features_;
   std::vector<int> used_;

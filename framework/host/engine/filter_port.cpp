@@ -1,19 +1,12 @@
 #include "engine/filter_port.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "support/sha256.hpp"
 
 namespace riffle::host {
 namespace {
-
-std::vector<int> every_column(const Columns& columns) {
-  std::vector<int> all(columns.count());
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
 
 Reply kept(const riffle_result& result) {
   Reply reply;
@@ -58,7 +51,7 @@ FilterPort::FilterPort(Instance& plugin, bool is_feature, const std::optional<Ca
     self.plugin_.serve([&] { self.definition_.emplace(bytes, length); });
   };
   plugin.offer(RIFFLE_CALLS_SERVICE, &service_);
-  fields_.emplace(plugin, columns, every_column(columns), subject_);
+  fields_.emplace(plugin, columns, columns.whole(), subject_);
   try {
     fields_->open_filter(features);
   } catch (...) {

@@ -17,7 +17,8 @@ Strategist::Strategist(Instance& plugin, Books& books, const std::vector<int>& v
       hooks(plugin.role() == RIFFLE_SHEDDER ? riffle_strategy_functions{}
                                             : plugin.functions<riffle_strategy_functions>()),
       books_(books),
-      fields_(plugin, books.stream.columns(), visible_columns, books.current) {
+      fields_(plugin, books.stream.columns(), books.stream.columns().view(visible_columns),
+              books.current) {
   offer_strategy_service();
   if (plugin.use().plugin->is_oracle()) offer_oracle_service();
   plugin.create();

@@ -9,6 +9,7 @@
 #include <random>
 #include <sstream>
 
+#include "support/descriptor.hpp"
 #include "support/errors.hpp"
 
 namespace riffle::host {

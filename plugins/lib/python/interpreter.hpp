@@ -48,6 +48,7 @@ py::module_ import(const char* name);
 
 /// Drops references from outside a Scope, as a plugin's destructor must.
 template <class... Objects>
+// NOLINTNEXTLINE(bugprone-exception-escape): only the first Scope can throw.
 void drop(Objects&... objects) noexcept {
   if (!(static_cast<bool>(objects) || ...)) return;
   const Scope scope;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <riffle/formula.hpp>
 #include <span>
 #include <vector>
@@ -108,8 +109,8 @@ class CostToGo {
       reach *= goes_on(place);
     }
     Outlook after{0, 1};
-    for (auto step = order_.rbegin(); step != order_.rend(); ++step) {
-      Place& place = places_[step->second];
+    for (const auto& [rank, part] : std::views::reverse(order_)) {
+      Place& place = places_[part];
       const Outlook others{place.slope + place.reach * after.cost,
                            holding(place.reach * after.chance)};
       place.if_holds = is_or ? Outlook{0, 1} : others;

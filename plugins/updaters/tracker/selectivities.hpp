@@ -31,12 +31,13 @@ class Selectivities {
         persistence_(run.filter_count()),
         screen_(settings.correlation ? run.filter_count() : 0),
         pool_(settings.hazard) {
+    // In a formula either outcome may be the one to hope for.
+    if (run.has_formulas()) settings_.optimism = 0;
     for (int filter = 0; filter < run.filter_count(); ++filter) {
       filters_[filter].alone = {starting_mass(filter), 0};
       filters_[filter].alone.summarise(settings_.optimism);
     }
     revise_pool();
-    if (run.has_formulas()) limit_hope_to_conjunctions();
   }
 
   void begin_item() {
@@ -136,7 +137,6 @@ class Selectivities {
   struct Filter {
     Belief* given = nullptr;  ///< the link's belief that holds in this item, if any
     Cue cue = Cue::None;
-    bool false_is_good = true;
     Belief alone;  ///< when no linked filter has run
     std::vector<Link> links;
     std::vector<int> followers;  ///< the filters that have a link to this one
@@ -167,22 +167,11 @@ class Selectivities {
     }
   }
 
-  /// In a formula either outcome may be the one that settles it.
-  void limit_hope_to_conjunctions() {
-    const auto is_conjunctive = [](const Term& term) {
-      return term.need == std::max(term.parts, 1);
-    };
-    for (int query = 0; query < run_.query_count(); ++query) {
-      if (std::ranges::all_of(run_.terms_of(query), is_conjunctive)) continue;
-      for (const int filter : run_.filters_of(query)) filters_[filter].false_is_good = false;
-    }
-  }
-
   void publish(int filter) {
     Filter& state = filters_[filter];
     const double value =
-        forecast(state.false_is_good ? state.belief().hopeful() : state.belief().mean(),
-                 persistence_.pull(filter, run_.item(), state.cue), persistence_.last(filter));
+        forecast(state.belief().hopeful(), persistence_.pull(filter, run_.item(), state.cue),
+                 persistence_.last(filter));
     if (value != run_.selectivity(filter)) run_.track_selectivity(filter, value);
   }
 
