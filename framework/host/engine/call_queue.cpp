@@ -34,6 +34,7 @@ CallQueue::CallQueue(CallContext& context, FilterPort& port, int index)
                  .first(port.is_feature() ? 0 : context.problem.features.size()),
              context.channel, context.bell),
       jitter_(index) {
+  context.unpriced += spec_.cost_is_given() ? 0 : 1;
   if (port.fields() != nullptr || !settings_.needs_threads()) return;
   context.channel.warn(fmt::format(
       "\"{}\" is the workload's own, which is called from one thread, so its \"concurrent\" and "

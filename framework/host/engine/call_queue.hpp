@@ -1,6 +1,7 @@
 // The items that wait for one filter or feature, and its open calls.
 #pragma once
 
+#include <climits>
 #include <deque>
 #include <list>
 
@@ -19,6 +20,7 @@ struct CallContext {
   std::shared_ptr<Bell> bell = std::make_shared<Bell>();
   std::deque<ItemState*> woken{};  ///< items whose result has come
   CallTotals totals{};
+  int unpriced = 0;          ///< the queues whose cost is not given
   bool is_retrying = false;  ///< the items have failed before, so a row of errors proves nothing
 };
 
@@ -31,7 +33,13 @@ class CallQueue : boost::noncopyable {
   void add(ItemState& item) { waiting_.push_back(&item); }
 
   std::size_t waiting() const { return waiting_.size(); }
-  bool is_full() const { return std::ssize(waiting_) >= settings_.most_items(); }
+  /// Strategies cannot choose between unknown prices, so those are found out on a few items first.
+  bool is_full() const {
+    constexpr int kTrialItems = 16;
+    const bool is_trial = calls_opened_ == 0 && !spec_.cost_is_given() && context_.unpriced > 1;
+    return std::ssize(waiting_) >=
+           std::min(settings_.most_items(), is_trial ? kTrialItems : INT_MAX);
+  }
   bool has_room() const { return std::ssize(calls_) < concurrent_; }
   /// Another round of calls is waiting already.
   bool is_congested() const {

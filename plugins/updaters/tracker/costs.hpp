@@ -54,7 +54,8 @@ class Costs {
   void publish(const Run& run) {
     if (unstated_filters_.empty() && unstated_features_.empty()) return;
     const bool explores = taken_[run].explores;
-    const double unknown = explores ? 0 : kFeared * dearest(run);
+    const double most = explores ? 0 : dearest(run);
+    const double unknown = std::max(most / 2, std::min(kFeared * most, kQuickestModel));
     const auto price = [&](const RunningCost& cost) {
       if (explores) return std::max(level_ * cost.estimate(spent_, patience()), kUntried);
       return cost.was_paid() ? std::max(level_ * cost.mean(), kUntried) : unknown;
@@ -71,9 +72,11 @@ class Costs {
   static constexpr double kOutlier = 5;
   static constexpr double kUntried = 1e-9;
   /// A whole flight would follow a hopeful price before the first result came back. So few items
-  /// get those, and to the others a cost that was never paid is so many times the dearest.
+  /// get those. To the others, a cost that was never paid comes after every quick test, and before
+  /// the dearest model.
   static constexpr int kItemsForEachTrial = 64;
   static constexpr double kFeared = 100;
+  static constexpr double kQuickestModel = 1e-3;  ///< seconds
 
   struct Taken {
     int evaluations = 0;
