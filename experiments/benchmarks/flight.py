@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import re
 import subprocess
 import tempfile
 import time
@@ -50,13 +51,27 @@ def command(riffle: Path, experiment: str, *options: str) -> list[str]:
     return [str(riffle), "run", "case.toml", "--force", *options]
 
 
-def usage(arguments: list[str]) -> tuple[float, float]:
-    """Processor seconds and peak MiB."""
+def usage(arguments: list[str]) -> float:
+    """Processor seconds."""
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as process:
         _, status, used = os.wait4(process.pid, 0)
     if status != 0:
         raise RuntimeError(f"{arguments} failed")
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    return used.ru_utime + used.ru_stime
+
+
+def peak_mib(arguments: list[str]) -> float:
+    """From /proc, since a child's ru_maxrss starts at its parent's size."""
+    peak = 0.0
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            if found := re.search(r"VmHWM:\s*(\d+)", status):
+                peak = int(found[1]) / 1024
+            time.sleep(0.01)
+    if process.returncode != 0:
+        raise RuntimeError(f"{arguments} failed")
+    return peak
 
 
 def kills(riffle: Path, count: int) -> Row:
@@ -85,7 +100,7 @@ def kills(riffle: Path, count: int) -> Row:
 
 def memory(riffle: Path) -> Row:
     short, long = (
-        usage(command(riffle, SMALL, f"--set=workload.items={items}"))[1]
+        peak_mib(command(riffle, SMALL, f"--set=workload.items={items}"))
         for items in (10**5, 10**6)
     )
     return "Peak memory for 100,000 items; for a million", f"{short:.1f}; {long:.1f} MiB", "Flat"
@@ -111,7 +126,7 @@ def delay(riffle: Path) -> Row:
 def speed(riffle: Path, earlier: Path, strategy: str, items: int) -> Row:
     """The least processor time of each program, over runs in turn."""
     experiment = f"strategy = '{strategy}'\nworkload = {{ plugin = 'synthetic', items = {items} }}"
-    rounds = [[usage(command(own, experiment))[0] for own in (riffle, earlier)] for _ in range(7)]
+    rounds = [[usage(command(own, experiment)) for own in (riffle, earlier)] for _ in range(7)]
     now, before = map(min, zip(*rounds, strict=True))
     what = f"Time of `{strategy}` with one item in flight, over the earlier program's"
     return what, f"{now / before:.2f}", "At most 1.05"

@@ -42,6 +42,7 @@ void Evaluator::start() {
                              spec.cost_is_given() && spec.stated_cost != 0;
       const bool remembered =
           dispatcher_.remembers() && (is_billed || is_costly(port.is_feature(), work.index));
+      work.may_hang = !port.plugin().use().plugin->declares(RIFFLE_CHEAP);
       if (!spec.calls && !remembered) {
         port.start();
         continue;
@@ -123,7 +124,8 @@ void Evaluator::run(ItemState& item, Work& work) {
   if (cost_is_given && port.fields() == nullptr) {
     port.run(item, result);  // Such as a simulation's: too quick to bear the lock.
   } else {
-    const Channel::Away away(channel_);
+    std::optional<Channel::Away> away;
+    if (work.may_hang) away.emplace(channel_);
     const Clock::time_point started = cost_is_given ? Clock::time_point() : Clock::now();
     port.run(item, result);
     if (!cost_is_given) cost = result.has_cost != 0 ? result.cost : seconds_since(started);

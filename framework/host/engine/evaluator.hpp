@@ -43,6 +43,7 @@ class Evaluator {
     int index;
     CallQueue* queue = nullptr;
     double dearest = kUnpriced;
+    bool may_hang = true;
     bool warned = false;
   };
 
