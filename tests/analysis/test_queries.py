@@ -13,11 +13,12 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_trace_gives_the_truth_about_shed_items(cli, seed):
+# Seed 0's feature fails three times in a row, which `riffle record` reports as an outage.
+@pytest.mark.parametrize(("seed", "status"), [(0, 1), (1, 0), (2, 0)])
+def test_a_trace_gives_the_truth_about_shed_items(cli, seed, status):
     case = RandomFormulas(seed)
     case.write()
-    cli("record", "case.toml", "-o", "trace.h5")
+    cli("record", "case.toml", "-o", "trace.h5", status=status)
     cli("run", "case.toml", "--set=overload={window=20, deadline=15}")
     found = positives._from_trace(Path("trace.h5"), riffle.open_log("case.h5"))
     assert set(found.nonzero()[0]) == {item for item, _ in case.answers(True)}
