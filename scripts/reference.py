@@ -66,7 +66,7 @@ def describe_plugin(plugin: Table) -> Iterator[str]:
 def parts_of(strategy: Table) -> Iterator[str]:
     if "base" in strategy:
         yield f"as `{strategy['base']}`"
-    for key in ("orderer", "monitors", "updater", "shedder"):
+    for key in ("orderer", "monitors", "updater", "shedder", "gate"):
         entries = strategy.get(key, [])
         for entry in entries if isinstance(entries, list) else [entries]:
             arguments = {"plugin": entry} if isinstance(entry, str) else dict(entry)

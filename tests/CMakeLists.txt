@@ -26,7 +26,7 @@ add_subdirectory(compatibility)
 # The tests labelled `unit` need only this target.
 add_custom_target(unit_tests)
 get_target_property(loaded plugins MANUALLY_ADDED_DEPENDENCIES)
-list(FILTER loaded INCLUDE REGEX "^(orderer-|monitor-|updater-|workload-(synthetic|correlated)$)")
+list(FILTER loaded INCLUDE REGEX "^(orderer-|monitor-|updater-|gate-|workload-(synthetic|correlated)$)")
 add_dependencies(unit_tests ${loaded})
 
 # These take a second or more each, so they are labelled `slow`, and not `unit`.

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from riffle import calls, costs, detection, export, overload, plots, stats
+    from riffle import calls, costs, detection, export, overload, plots, promise, stats
     from riffle.difference.contents import first_difference
     from riffle.difference.gap import diff
     from riffle.errors import InputError, RunError
@@ -31,6 +31,7 @@ __all__ = [
     "open_runs",
     "overload",
     "plots",
+    "promise",
     "run",
     "save",
     "stats",

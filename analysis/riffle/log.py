@@ -91,6 +91,12 @@ class Log:
         return self.status == "complete"
 
     @property
+    def promised_recall(self) -> float | None:
+        """None unless it has a gate, and so may have left matches out."""
+        gated = any(plugin.role == "gate" for plugin in self.plugins)
+        return float(self.config["promise"]["recall"]) if gated else None
+
+    @property
     def error_note(self) -> Path:
         """Where a batch keeps what it noted of this run's errors, if it is a batch's."""
         run_id = self._location.stem.rpartition("_")[2]

@@ -1,5 +1,6 @@
-"""Which items of a run match a query, the shed ones too. The run cannot know, so this comes from
-its workload, a trace or another run, and only from one that had the same items and filters."""
+"""Which items of a run match a query, the shed and skipped ones too. The run cannot know, so this
+comes from its workload, a trace or another run, and only from one with the same items and filters.
+"""
 
 import hashlib
 import warnings
@@ -32,6 +33,7 @@ class UnfitTruthWarning(UserWarning):
 
 RECORD = "record the run's own experiment, or repeat the run"
 RUN_IN_FULL = 'run the same experiment and seed with log = "full" and overload.deadline = inf'
+RUN_EXACTLY = 'run the same experiment and seed with log = "full" and promise.recall = 1'
 
 
 def positives(log: Log, truth: Truth | None = None) -> Array | None:
@@ -42,18 +44,45 @@ def positives(log: Log, truth: Truth | None = None) -> Array | None:
     replayed; if that has been replaced since, there is a warning.
     """
     if truth is not None:
-        if not isinstance(truth, Log) and _is_trace(Path(truth)):
-            return _from_trace(Path(truth), log)
-        return _from_log(truth if isinstance(truth, Log) else Log(truth), log)
+        return _tallied(log, truth)[0]
     if has_own_truth(log) and log.has("truth/documents"):
         return log.arrays("truth/documents", ["positive"])["positive"][: log.items].astype(bool)
     if answered_everything(log):
         return _items_in(log, "matches")
-    workload = log.config["workload"]
-    if workload["plugin"] in REPLAYS and _is_trace(Path(workload["path"])):
+    if trace := _replayed(log):
         with warning_if_unfit():
-            return _from_trace(Path(workload["path"]), log)
+            return _tallied(log, trace)[0]
     return None
+
+
+def true_matches(log: Log, truth: Truth | None = None) -> Array | None:
+    """For each query, how many of the run's items match it. `truth` is as for `positives`."""
+    if truth is not None:
+        return _tallied(log, truth)[1]
+    if trace := _replayed(log):
+        with warning_if_unfit():
+            return _tallied(log, trace)[1]
+    return None
+
+
+def _replayed(log: Log) -> Path | None:
+    workload = log.config["workload"]
+    is_replay = workload["plugin"] in REPLAYS and _is_trace(Path(workload["path"]))
+    return Path(workload["path"]) if is_replay else None
+
+
+def _tallied(log: Log, truth: Truth) -> tuple[Array, Array]:
+    """Whether each item matches any query, and each query's number of matches."""
+    source = truth.path if isinstance(truth, Log) else Path(truth)
+    if not isinstance(truth, Log) and _is_trace(source):
+        each = _from_trace(source, log)
+    else:
+        each = _from_log(truth if isinstance(truth, Log) else Log(truth), log)
+    positive, counts = np.asarray(False), []
+    for matches in each:
+        positive = positive | matches
+        counts.append(matches[: log.items].sum())
+    return _checked(positive, source, log), np.array(counts)
 
 
 @contextmanager
@@ -65,6 +94,8 @@ def warning_if_unfit() -> Iterator[None]:
 
 
 def answered_everything(log: Log) -> bool:
+    if log.has("skips") and log.rows("skips"):
+        return False
     return log.has("items") and not log.arrays("items", ["status"])["status"].any()
 
 
@@ -113,16 +144,23 @@ def _items_in(log: Log, table: str) -> Array:
     return listed
 
 
-def _from_log(full: Log, log: Log) -> Array:
+def _from_log(full: Log, log: Log) -> Iterator[Array]:
+    """For each of the run's queries, whether each item matches it."""
+    remedy = RUN_EXACTLY if "promise" in log.config else RUN_IN_FULL
     if not answered_everything(full):
-        raise UnfitTruth(full.path, log, "it does not hold every item's answer", RUN_IN_FULL)
+        raise UnfitTruth(full.path, log, "it does not hold every item's answer", remedy)
     if cause := log_difference(origin_of(full), origin_of(log)):
-        raise UnfitTruth(full.path, log, cause, RUN_IN_FULL)
-    return _checked(_items_in(full, "matches"), full.path, log)
+        raise UnfitTruth(full.path, log, cause, remedy)
+    items = full.table("matches", ["item", "query"]).groupby("query")["item"].apply(np.asarray)
+    places = {query: index for index, query in enumerate(full.queries)}
+    for query in log.queries:
+        matches = np.zeros(full.items, bool)
+        matches[items.get(places[query], [])] = True
+        yield matches
 
 
-def _from_trace(path: Path, log: Log) -> Array:
-    """The log's own queries on the recorded outcomes."""
+def _from_trace(path: Path, log: Log) -> Iterator[Array]:
+    """The same, with the log's own queries on the recorded outcomes."""
     with _opened(path) as file:
         trace = Origin(file)
     run = origin_of(log)
@@ -149,11 +187,9 @@ def _from_trace(path: Path, log: Log) -> Array:
             raise UnfitTruth(path, log, cause, 'repeat the run with log = "full"')
         rows = log.arrays("truth/draws", ["row"])["row"]
     columns = dict(zip(trace.filters, outcomes.T, strict=True))
-    positive = np.zeros(len(rows), bool)
     for index, query in enumerate(run.asked):
         matches = query.holds(columns.__getitem__)[rows] & query.applies(np.arange(len(rows)))
-        positive |= matches if applies is None else matches & applies[rows, index]
-    return _checked(positive, path, log)
+        yield matches if applies is None else matches & applies[rows, index]
 
 
 def _hash(path: Path) -> str:
@@ -175,6 +211,8 @@ def _checked(positive: Array, source: Path, log: Log) -> Array:
     if log.has("items"):
         matched, true = _items_in(log, "matches"), positive[: log.items]
         decided = (log.arrays("items", ["status"])["status"] == 0) & ~_items_in(log, "query_errors")
+        if log.has("skips"):
+            decided &= ~_items_in(log, "skips")
         wrong = np.flatnonzero((matched | decided) & (matched != true))
     elif log.has("deadlines"):
         own = log.arrays("deadlines", ["start", "stop", "positives"])

@@ -21,6 +21,10 @@ SAME_STREAM = (
     "are no independent samples. Means that rest on them have no interval and no test. For "
     'samples of real data, draw the items by the seed, as the workload "redraw" does.'
 )
+UNLIKE_ANSWERS = (
+    "Runs of {names} give up matches, under a promised recall of {recalls}. They are set against "
+    "{others} here, so a lower cost does not buy the same answers."
+)
 
 
 class RunSet:
@@ -110,14 +114,25 @@ class RunSet:
         return list(dict.fromkeys(name for run in self.failures() for name in run.dead))
 
     def cautions(self) -> list[str]:
-        """Why runs are flagged, and where seeds are no samples."""
+        """Why runs are flagged, where seeds are no samples, and where costs buy unlike answers."""
         guards = self._guards
         texts = flags.explain(self._answered, list(guards["flag"]), list(self.keys()["strategy"]))
         settings = self._settings()
         if same := sum(guards["same_stream"][own[0]] for own in settings):
             where = f" in {same} of {len(settings)} settings" if same < len(settings) else ""
             texts.append(SAME_STREAM.format(where=where))
-        return texts
+        return texts + self.unlike_answers()
+
+    def unlike_answers(self) -> list[str]:
+        """A sentence, if runs that may skip are among exact ones, or ones with another promise."""
+        promised = [log.promised_recall for log in self.logs]
+        if len(set(promised)) < 2:
+            return []
+        gated = [str(key["strategy"]) for key, own in zip(self._keys, promised, strict=True) if own]
+        recalls = " or ".join(f"{own:g}" for own in sorted(set(filter(None, promised))))
+        others = "exact ones" if None in promised else "each other"
+        names = flags.quoted(list(dict.fromkeys(gated)))
+        return [UNLIKE_ANSWERS.format(names=names, recalls=recalls, others=others)]
 
     def warn(self) -> None:
         """Gives `cautions` as warnings, once."""

@@ -11,7 +11,7 @@ namespace riffle::cli {
 namespace {
 
 void declare_new(po::options_description& options) {
-  options.add_options()("python", "write the orderer, monitor, updater or shedder in Python");
+  options.add_options()("python", "write the orderer, monitor, updater, shedder or gate in Python");
 }
 
 /// A report must be able to tell it from a baseline.

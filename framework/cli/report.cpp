@@ -13,13 +13,14 @@ void declare_report(po::options_description& options) {
   add("baseline", value("STRATEGY"), "what to compare costs with (default: gt, else the cheapest)");
   add("horizon", value("ITEMS"), "how long after a change an alarm detects it (default: 400)");
   add("export", value("DIR"), "also save each table as CSV and LaTeX, each figure as PDF and SVG");
+  add("truth", value("TRACE.h5"), "a trace or an exact run, for the true recall under a promise");
   add("skip-unreadable", "list files that are no sound logs in the report, and go on");
   add("force", "replace a file that is not an earlier report");
 }
 
 int report(const Invocation& invocation) {
   std::vector<std::string> arguments;
-  for (const char* option : {"output", "title", "baseline", "horizon", "export"}) {
+  for (const char* option : {"output", "title", "baseline", "horizon", "export", "truth"}) {
     if (invocation.has(option))
       arguments.push_back(fmt::format("--{}={}", option, invocation.get(option)));
   }

@@ -107,8 +107,7 @@ int run_experiment(const Invocation& invocation) {
   }
   // Opening a named pipe waits for its reader, so until then a signal must still end the program.
   if (invocation.has("answers")) {
-    answers.emplace(answers_file, format, run.problem(), run.experiment().overload.has_value(),
-                    stop_requested());
+    answers.emplace(answers_file, format, run.problem(), run.experiment(), stop_requested());
   }
 
   const std::atomic<bool>& stop = catch_stop_signals();

@@ -26,7 +26,7 @@ sanitize: $(BUILD)-sanitize/build.ninja
 sanitize-quick: $(BUILD)-sanitize/build.ninja
 	@$(ENV) cmake --build $(BUILD)-sanitize -j $(JOBS) --target engine_test workload-synthetic \
 		$(addprefix orderer-,edge-greedy planner written) monitor-wilson \
-		$(addprefix updater-,frozen oracle influence tracker)
+		$(addprefix updater-,frozen oracle influence tracker) gate-blind gate-learned
 	@$(BUILD)-sanitize/tests/engine_test --gtest_brief=1
 
 $(BUILD)-fuzz/build.ninja: pixi.toml Makefile scripts/make/sanitize.mk

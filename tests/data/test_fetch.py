@@ -76,6 +76,8 @@ def mirror(root, tmp_path):
         f"{corpus}/a.conll": b"in\tO\nOslo\tB-LOC\n\nhi\tO\n",
         **{f"{names['REUTERS']}/reut2-{number:03}.sgm": b"" for number in range(22)},
         f"{names['REUTERS']}/reut2-003-full.sgm": STORIES,
+        f"{names['GOEMOTIONS']}/data/original/labels.txt": b"anger\njoy\nlove",
+        f"{names['GOEMOTIONS']}/data/original/train.tsv": b'"So  ""good"""\t1,2\ta\nYes\t2\tb\n',
         **dict.fromkeys(names["CLIPS"].values(), b"clip"),
     }
     commits = {
@@ -116,6 +118,7 @@ def test_the_layout_that_experiments_expect(root, mirror, tmp_path):
         "imdb.csv.gz": 'text,label,rating\n"So ""good"", really",pos,9\n',
         "amazon.csv.gz": "text,label,domain\nsoft,pos,baby\nbroke,neg,toys\n",
         "reuters.csv.gz": "text,usa,money_fx\nUp <A> rose,1,1\nraw,1,0\n",
+        "goemotions.csv.gz": 'text,love,joy\n"So ""good""",1,1\nYes,1,0\n',
     }
     assert len(list(data.glob("video/*"))) == 10
     assert (data / "csv-spectrum/csvs/simple.csv").read_text() == "a\n1\n"

@@ -81,6 +81,8 @@ def _cautions(a: Log, b: Log) -> Iterator[str]:
             yield f"{name} did not complete: its status is {log.status}."
         if log.oracle:
             yield f"{name} has an oracle, which sees what it did not pay for."
+        if log.promised_recall:
+            yield f"{name} gives up matches, under a promised recall of {log.promised_recall:g}."
         if calls.are_concurrent(log):
             yield f"{name} made concurrent calls, so another run of it may choose otherwise."
     if _overheads(a) != _overheads(b):
@@ -92,7 +94,8 @@ def _cautions(a: Log, b: Log) -> Iterator[str]:
     if any(errors):
         yield f"Queries ended in error {errors[0]:,} times in A and {errors[1]:,} times in B."
     unhashed = pairing.is_unhashed(a) or pairing.is_unhashed(b)
-    if not any(shed) and (where := _other_answers(a, b)):
+    by_design = any(shed) or a.promised_recall or b.promised_recall
+    if not by_design and (where := _other_answers(a, b)):
         if unhashed and errors[0] == errors[1]:
             raise pairing.refusal(a, b, f"its answers differ {where}")
         yield f"Their answers differ, first {where}, so they did not do the same work."

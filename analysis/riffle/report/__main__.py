@@ -18,6 +18,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--baseline", metavar="STRATEGY")
     parser.add_argument("--horizon", type=int, metavar="ITEMS")
     parser.add_argument("--export", type=Path, metavar="DIR")
+    parser.add_argument("--truth", type=Path, metavar="TRACE.h5")
     parser.add_argument("--skip-unreadable", action="store_true")
     parser.add_argument("--force", action="store_true")
     return parser.parse_args()
@@ -41,7 +42,9 @@ def report(arguments: argparse.Namespace) -> Path:
         output, title = Path(first.stem + ".html"), first.stem
     horizon = Options.horizon if arguments.horizon is None else arguments.horizon
     title = arguments.title or title
-    options = Options(title, arguments.baseline, horizon, arguments.export, arguments.force)
+    options = Options(
+        title, arguments.baseline, horizon, arguments.export, arguments.force, arguments.truth
+    )
     path = write_report(runs, arguments.output or output, options)
     if runs.problems:
         say(f"warning: runs that are not complete: {len(runs.problems)}; the report lists them")

@@ -16,6 +16,7 @@ class Options:
     horizon: int = HORIZON
     export: StrPath | None = None  # a folder for each table and figure as a file
     force: bool = False  # replace a file that is not an earlier report
+    truth: StrPath | None = None  # a trace or an exact run, for the true recall under a promise
 
 
 @dataclass(frozen=True)

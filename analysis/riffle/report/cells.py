@@ -80,13 +80,15 @@ def _is_estimate(log: Log) -> bool:
 
 
 def labels(table: pd.DataFrame, runs: RunSet, settings: Sequence[str] = ()) -> pd.DataFrame:
-    """The first columns of a table: the setting, and the strategy with oracles marked."""
+    """The first columns of a table: the setting, and the strategy with oracles and gates marked."""
     names = axes.short_names(runs.setting_axes)
     summary = runs.summary()
     oracles = set(summary["strategy"][summary["oracle"]])
     shown = pd.DataFrame({names[axis]: table[axis].map(axes.show) for axis in settings})
     marks = dict.fromkeys(oracles, " (oracle)")
     for name, log in zip(summary["strategy"], runs, strict=True):
+        if log.promised_recall:
+            marks[name] = " (oracle, may skip)" if log.oracle else " (may skip)"
         if log.oracle and _is_estimate(log):
             marks[name] = " (oracle, estimate)"
     strategies = [name + marks.get(name, "") for name in table["strategy"]]

@@ -123,6 +123,8 @@ def _check(runs: RunSet, path: Path, options: Options) -> None:
         raise InputError(
             f'no complete run has the strategy "{options.baseline}"; there are {known}'
         )
+    if options.truth is not None and not any("promise" in log.config for log in runs):
+        raise InputError("a truth serves runs under [promise], and no complete run has one")
     export_folders = [] if options.export is None else [Path(options.export, "table").parents]
     for folder in (folder for chain in [path.parents, *export_folders] for folder in chain):
         if folder.exists() and not folder.is_dir():

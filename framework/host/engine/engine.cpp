@@ -18,8 +18,10 @@ Engine::Engine(Books& books)
 void Engine::add_strategist(Instance& plugin, const std::vector<int>& visible_columns) {
   const LoadedPlugin& loaded = *plugin.use().plugin;
   const bool late = books_.state.in_flight > 1 && !loaded.declares(RIFFLE_INTERLEAVES);
-  if (late && (plugin.role() == RIFFLE_ORDERER || loaded.declares(RIFFLE_PICKS)))
+  const bool is_gate = plugin.role() == RIFFLE_GATE;
+  if (late && (plugin.role() == RIFFLE_ORDERER || is_gate || loaded.declares(RIFFLE_PICKS)))
     refuse_in_flight(plugin);
+  if (is_gate) keeper_->offer_service(plugin);
   Strategist& added = strategists_.emplace_back(plugin, books_, visible_columns);
   if (plugin.role() == RIFFLE_ORDERER) orderer_ = &added;
   if (plugin.role() == RIFFLE_UPDATER) {
@@ -27,7 +29,11 @@ void Engine::add_strategist(Instance& plugin, const std::vector<int>& visible_co
     updater_is_late_ = late;
   }
   everyone_.push_back(&added);
-  (late ? late_ : live_).push_back(&added);
+  if (is_gate) {
+    gate_ = &added;
+  } else {
+    (late ? late_ : live_).push_back(&added);
+  }
   if (added.hooks.outcome_arrives != nullptr)
     (late ? late_listeners_ : live_listeners_).push_back(&added);
   plugin.call(added.hooks.check);
@@ -115,6 +121,7 @@ ItemState* Engine::next_decided() {
   while (!flying_.empty()) {
     ItemState& oldest = *flying_.front();
     if (oldest.stage == Stage::Answered) advance(oldest);
+    if (keeper_ && keeper_->was_overdrawn()) reopen_answered();
     if (oldest.stage == Stage::Ended) {
       flying_.pop_front();
       books_.channel.release(oldest.held);
@@ -126,6 +133,14 @@ ItemState* Engine::next_decided() {
     advance(*woken);
   }
   return nullptr;
+}
+
+void Engine::reopen_answered() {
+  for (ItemState* item : flying_) {
+    if (item->stage != Stage::Answered) continue;
+    item->stage = Stage::Withdrawn;
+    advance(*item);
+  }
 }
 
 void Engine::record(const ItemRecord& item) {
@@ -176,8 +191,12 @@ void Engine::turn_away() {
 
 void Engine::advance(ItemState& item) {
   turn_to(item);
-  if (item.stage == Stage::Everything ? evaluate_all(item) : take_steps(item))
+  if (item.stage != Stage::Everything) {
+    if (take_steps(item)) item.stage = Stage::Ended;
+  } else if (evaluate_all(item)) {
+    if (keeper_) keeper_->close(item);
     item.stage = Stage::Ended;
+  }
   turn_away();
 }
 
@@ -186,10 +205,12 @@ bool Engine::take_steps(ItemState& item) {
   if (item.stage == Stage::Begin) {
     if (!std::exchange(strategy_began_, true))
       call_all(everyone_, &riffle_strategy_functions::start);
+    if (gate_ != nullptr) keeper_->grant(item, *gate_);
     call_all(live_, &riffle_strategy_functions::item_begins);
     item.stage = Stage::Picks;
   } else if (resumes) {
     call_all(live_, &riffle_strategy_functions::item_resumes);
+    if (gate_ != nullptr) gate_->plugin.call(gate_->hooks.item_resumes);
   }
   if (item.stage == Stage::Picks) {
     if (!pick_until_decided(item)) return false;
@@ -201,14 +222,24 @@ bool Engine::take_steps(ItemState& item) {
   }
   if (item.stage == Stage::UpdaterProbes) {
     if (updater_ != nullptr && !updater_is_late_ && !take_probes(item, *updater_)) return false;
+    item.stage = Stage::Withdrawn;
+  }
+  if (item.stage == Stage::Withdrawn) {
+    if (gate_ != nullptr && !answer_withdrawn(item)) return false;
     item.stage = Stage::Answered;
   }
   if (item.stage == Stage::Answered) {
     if (&item != flying_.front()) return false;
+    if (gate_ != nullptr) keeper_->confirm(item);
+    item.stage = Stage::Confirmed;
+  }
+  if (item.stage == Stage::Confirmed) {
+    if (gate_ != nullptr && !answer_withdrawn(item)) return false;
     item.stage = Stage::LateProbes;
     if (!late_.empty()) replay(item);
   }
   if (updater_is_late_ && !take_probes(item, *updater_)) return false;
+  if (keeper_) keeper_->close(item);
   call_all(everyone_, &riffle_strategy_functions::item_ends);
   ++books_.state.items_seen;
   return true;
@@ -250,6 +281,18 @@ bool Engine::take_probes(ItemState& item, Strategist& asker) {
                                     item.graph.why_not_ready(filter)));
     }
     if (!evaluate_after_guards(item, filter, RIFFLE_FOR_PROBE, asker.plugin.index())) return false;
+  }
+}
+
+/// In the written order and in the gate's name, since the orderer has been told that they are
+/// closed.
+bool Engine::answer_withdrawn(ItemState& item) {
+  if (item.stage == Stage::Withdrawn) keeper_->withdraw_stale(item);
+  for (int filter = std::exchange(item.wanted, RIFFLE_NONE);; filter = RIFFLE_NONE) {
+    if (filter == RIFFLE_NONE) filter = PromiseKeeper::owed_filter(item);
+    if (filter == RIFFLE_NONE) return true;
+    if (!evaluate_after_guards(item, filter, RIFFLE_FOR_ANSWER, gate_->plugin.index()))
+      return false;
   }
 }
 

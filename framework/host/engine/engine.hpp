@@ -3,9 +3,11 @@
 
 #include <boost/circular_buffer.hpp>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "engine/ledger.hpp"
+#include "engine/promise_keeper.hpp"
 #include "engine/strategist.hpp"
 
 namespace riffle::host {
@@ -14,7 +16,11 @@ class Engine {
  public:
   explicit Engine(Books& books);
 
-  /// Add the orderer, then the monitors, then any updater. Each may refuse the problem.
+  /// Before a gate is added.
+  void keep_promise(const PromiseSettings& promise, std::int64_t seed) {
+    keeper_.emplace(promise, seed, books_);
+  }
+  /// Add the orderer, then the monitors, then any updater and gate. Each may refuse the problem.
   void add_strategist(Instance& plugin, const std::vector<int>& visible_columns);
 
   void start();
@@ -45,6 +51,8 @@ class Engine {
   const Books& books() const { return books_; }
   const Ledger& ledger() const { return ledger_; }
   const std::deque<Strategist>& strategists() const { return strategists_; }
+  /// Empty without a promise.
+  const std::optional<PromiseKeeper>& keeper() const { return keeper_; }
 
  private:
   using Hook = void (*riffle_strategy_functions::*)(void*);
@@ -60,6 +68,8 @@ class Engine {
   bool take_steps(ItemState& item);
   bool pick_until_decided(ItemState& item);
   bool take_probes(ItemState& item, Strategist& asker);
+  bool answer_withdrawn(ItemState& item);
+  void reopen_answered();
   bool evaluate_all(ItemState& item);
   bool evaluate_after_guards(ItemState& item, int filter, std::uint8_t purpose, int plugin);
   bool evaluate(ItemState& item, int filter, std::uint8_t purpose, int plugin);
@@ -79,12 +89,14 @@ class Engine {
 
   std::deque<Strategist> strategists_;
   Audience everyone_;
-  Audience live_;  ///< those that hear of an item as it goes
+  Audience live_;  ///< those that hear of an item as it goes, the gate aside
   Audience late_;  ///< those that hear all of it at its end, since they cannot interleave
   Audience live_listeners_;
   Audience late_listeners_;
   Strategist* orderer_ = nullptr;
   Strategist* updater_ = nullptr;
+  Strategist* gate_ = nullptr;
+  std::optional<PromiseKeeper> keeper_;
   bool updater_is_late_ = false;
   std::vector<int> untested_features_;
   bool exhaustive_ = false;

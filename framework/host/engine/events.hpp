@@ -15,6 +15,14 @@
 
 namespace riffle::host {
 
+/// The chance with which a query of an item is answered under a promise, and how its coin fell.
+struct Grant {
+  std::int32_t query;
+  double chance = 1;
+  bool skipped = false;
+  std::int64_t overdrafts = 0;  ///< of its account, when it was made
+};
+
 /// One item. The views are valid during the call.
 struct ItemRecord {
   std::int64_t index;
@@ -25,6 +33,9 @@ struct ItemRecord {
   bool shed = false;       ///< never evaluated, so its answers are unknown
   bool reordered = false;  ///< on_deadline gave its evaluations their place in the order made
   std::span<const std::int32_t> applicable{};  ///< only if queries are selected
+  // Only under a promise.
+  std::span<const Grant> grants_of_matches{};
+  std::span<const Grant> skips{};  ///< the queries left unknown
 };
 
 /// Indexed by RIFFLE_FOR_ANSWER, RIFFLE_FOR_PROBE and RIFFLE_FOR_CALIBRATION.

@@ -22,7 +22,9 @@ struct ItemState : ItemFields {
     Picks,
     OrdererProbes,
     UpdaterProbes,
-    Answered,  ///< it waits for the items before it
+    Withdrawn,  ///< it answers the skipped queries whose grants were withdrawn
+    Answered,   ///< it waits for the items before it
+    Confirmed,  ///< as Withdrawn, for the last time
     LateProbes,
     Ended
   };
@@ -43,6 +45,8 @@ struct ItemState : ItemFields {
     static_cast<Arrival&>(*this) = std::move(arrival);
     wanted = RIFFLE_NONE;
     signals.clear();
+    grants.clear();
+    skipped.clear();
   }
   /// To before its first evaluation.
   void rewind(bool selects_queries) {
@@ -51,6 +55,7 @@ struct ItemState : ItemFields {
     } else {
       graph.reset();
     }
+    if (!skipped.empty()) graph.skip(skipped);
     std::ranges::fill(feature_paid, 0);
     evaluations.clear();
     cost = 0;
@@ -64,7 +69,9 @@ struct ItemState : ItemFields {
             .evaluations = evaluations,
             .matches = graph.matches(),
             .errors = graph.errors(),
-            .applicable = applicable};
+            .applicable = applicable,
+            .grants_of_matches = grants_of_matches,
+            .skips = skips};
   }
 
   static std::span<const std::int32_t> applicable_queries(const riffle_item& item) {
@@ -86,6 +93,11 @@ struct ItemState : ItemFields {
   std::vector<riffle_evaluation> evaluations;
   std::vector<riffle_signal> signals;
   double cost = 0;
+  // Under a promise, each by query.
+  std::vector<Grant> grants;
+  std::vector<std::int32_t> skipped;  ///< those that lost their toss
+  std::vector<Grant> grants_of_matches;
+  std::vector<Grant> skips;
 };
 
 }  // namespace riffle::host

@@ -1,9 +1,46 @@
-// The residual graph of a problem with formulas. An edge is a filter that can still change a query.
+// Where the residual graph reads the queries' trees: for formulas, whose edges are the filters that
+// can still change them, and for skipped queries.
 #include <utility>
 
 #include "engine/residual_graph.hpp"
 
 namespace riffle::host {
+
+Outcome ResidualGraph::simplified(int query) {
+  return whole_.residue.assign(problem_.terms_of(query),
+                               [&](int filter) { return Outcome{now_.outcome[filter]}; });
+}
+
+void ResidualGraph::set_answer(int query, Outcome answer) {
+  now_.answer[query] = static_cast<std::uint8_t>(answer);
+  if (answer != Outcome::False) (answer == Outcome::True ? matches_ : errors_).push_back(query);
+}
+
+void ResidualGraph::skip(std::span<const std::int32_t> queries) {
+  for (std::size_t i = 0; i < queries.size(); ++i) whole_.losses[i].query = queries[i];
+  close(std::span(whole_.losses).first(queries.size()), RIFFLE_BLOCKED);
+  if (!problem_.has_formulas || decided()) return;
+  for (const int query : queries) {
+    for (const int filter : problem_.filters_of[query]) {
+      if (now_.open_queries[filter] == 0) now_.shown[filter] = RIFFLE_BLOCKED;
+    }
+  }
+}
+
+int ResidualGraph::first_needed(int query) {
+  simplified(query);
+  const std::span<const Term> terms = problem_.terms_of(query);
+  for (int at = 0; at < std::ssize(terms); ++at) {
+    if (is_leaf(terms[at]) && whole_.residue.matters(at)) return terms[at].filter;
+  }
+  return RIFFLE_NONE;
+}
+
+bool ResidualGraph::answer_if_proved(int query) {
+  const Outcome answer = simplified(query);
+  if (answer != Outcome::Pending) set_answer(query, answer);
+  return answer != Outcome::Pending;
+}
 
 void ResidualGraph::simplify_queries_of(int filter) {
   const bool was_open = !decided();
@@ -11,8 +48,7 @@ void ResidualGraph::simplify_queries_of(int filter) {
   for (const int query : problem_.queries_of[filter]) {
     if (now_.answer[query] != RIFFLE_PENDING) continue;
     const std::span<const Term> terms = problem_.terms_of(query);
-    const Outcome answer =
-        whole_.residue.assign(terms, [&](int each) { return Outcome{now_.outcome[each]}; });
+    const Outcome answer = simplified(query);
     int edges = 0;
     for (int at = 0; at < std::ssize(terms); ++at) {
       if (is_leaf(terms[at]) && whole_.residue.matters(at))
@@ -20,9 +56,8 @@ void ResidualGraph::simplify_queries_of(int filter) {
     }
     keep_marked_edges(query, edges);
     if (answer == Outcome::Pending) continue;
-    now_.answer[query] = static_cast<std::uint8_t>(answer);
+    set_answer(query, answer);
     --open_count_;
-    if (answer != Outcome::False) (answer == Outcome::True ? matches_ : errors_).push_back(query);
   }
   if (decided() && was_open) now_.shown = now_.outcome;
 }

@@ -50,8 +50,16 @@ class ResidualGraph {
   /// Takes the outcome of a pending filter, and prunes.
   void apply(int filter, std::uint8_t outcome);
 
+  /// Closes open queries as blocked, before any outcome. Their filters can still be probed.
+  void skip(std::span<const std::int32_t> queries);
+  /// Of a skipped query: the first filter, as written, that could still change it; or RIFFLE_NONE.
+  int first_needed(int query);
+  /// Gives a skipped query its answer, if the outcomes prove one.
+  bool answer_if_proved(int query);
+
   bool decided() const { return open_count_ == 0; }
   std::uint8_t outcome(int filter) const { return now_.outcome[filter]; }
+  std::uint8_t answer(int query) const { return now_.answer[query]; }
   bool is_ready(int filter) const {
     return outcome(filter) == RIFFLE_PENDING && now_.open_queries[filter] > 0 &&
            now_.unmet_guards[filter] == 0;
@@ -72,6 +80,9 @@ class ResidualGraph {
   void close(std::span<EdgeLoss> queries, std::uint8_t answer);
   void remove_edges(int filter, bool taint);
   void block_dependents(int filter);
+  /// Leaves what is left of the query in the scratch space.
+  Outcome simplified(int query);
+  void set_answer(int query, Outcome answer);
   void simplify_queries_of(int filter);
   /// Leaves the query those of its edges that are marked in `matters`, and clears the marks.
   void keep_marked_edges(int query, int edges);

@@ -1,5 +1,4 @@
-// An orderer, monitor, updater or shedder in a run, with the services that it may use and their
-// rules.
+// A plugin of a strategy in a run, with the services that it may use and their rules.
 #pragma once
 
 #include <array>

@@ -91,8 +91,21 @@ std::vector<FilterEntry> read_entries(const Node& file, const std::string& secti
   return entries;
 }
 
+/// A named strategy may bring a gate in case there is a promise. One that the experiment itself
+/// gives would be passed over in silence.
+void read_gate(const Node& gate, Registry& registry, Experiment& experiment, Node& config) {
+  if (!experiment.promise) {
+    if (Strategies::is_from_named(gate)) return;
+    throw InputError(gate.where, "a gate skips only under a promise; add [promise] with a recall");
+  }
+  PluginUse use = read_plugin_entry(RIFFLE_GATE, gate, registry);
+  config.set("gate", to_config(use));
+  if (experiment.promise->recall < 1) experiment.gate = std::move(use);
+}
+
 void read_strategy(const Node& strategy, Registry& registry, Experiment& experiment) {
-  strategy.allow_only({"name", "base", "orderer", "monitors", "updater", "shedder"}, "a strategy");
+  strategy.allow_only({"name", "base", "orderer", "monitors", "updater", "shedder", "gate"},
+                      "a strategy");
   Node config;
   experiment.strategy_name = config.set("name", *strategy.find("name")).as_text();
   experiment.orderer = read_plugin_entry(RIFFLE_ORDERER, *strategy.find("orderer"), registry);
@@ -128,6 +141,7 @@ void read_strategy(const Node& strategy, Registry& registry, Experiment& experim
     experiment.shedder = read_plugin_entry(RIFFLE_SHEDDER, *shedder, registry);
     config.set("shedder", to_config(*experiment.shedder));
   }
+  if (const Node* gate = strategy.find("gate")) read_gate(*gate, registry, experiment, config);
   experiment.config.set("strategy", std::move(config));
 }
 
@@ -155,7 +169,7 @@ Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
   apply_overrides(file, overrides, registry);
   file.allow_only({"seed", "window", "calibrate", "limit", "log", "compression", "visible",
                    "strategy", "workload", "features", "filters", "queries", "overload", "matrix",
-                   "in_flight", "budget", "remember"},
+                   "in_flight", "budget", "remember", "promise"},
                   "an experiment");
   Experiment experiment;
   experiment.where = file.where;
@@ -174,6 +188,13 @@ Experiment resolve_experiment(Node file, const std::vector<Override>& overrides,
   if (const Node* queries = file.find("queries")) {
     for (const Node& query : queries->as_table().children) check_query(query);
     experiment.queries = experiment.config.set("queries", *queries);
+  }
+  if (const Node* promise = file.find("promise")) {
+    if (file.find("overload") != nullptr) {
+      throw InputError(promise->where,
+                       "a deadline can break any promise; remove [promise] or [overload]");
+    }
+    experiment.promise = read_promise(experiment.config.set("promise", *promise));
   }
   if (const Node* overload = file.find("overload"))
     experiment.overload = read_overload(experiment.config.set("overload", *overload));

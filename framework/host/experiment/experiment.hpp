@@ -9,6 +9,7 @@
 #include "experiment/overload_settings.hpp"
 #include "experiment/overrides.hpp"
 #include "experiment/plugin_entries.hpp"
+#include "experiment/promise_settings.hpp"
 
 namespace riffle::host {
 
@@ -25,6 +26,7 @@ struct Experiment {
   int compression = 0;
   std::vector<Node> visible;
   std::optional<OverloadSettings> overload;
+  std::optional<PromiseSettings> promise;
 
   PluginUse workload;
   std::vector<FilterEntry> features;
@@ -36,6 +38,7 @@ struct Experiment {
   std::vector<PluginUse> monitors;
   std::optional<PluginUse> updater;
   std::optional<PluginUse> shedder;
+  std::optional<PluginUse> gate;  ///< only under a promise of less than everything
 
   /// All of the above as an experiment that runs the same from any folder.
   Node config;

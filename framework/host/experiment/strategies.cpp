@@ -5,6 +5,8 @@
 namespace riffle::host {
 namespace {
 
+constexpr const char* kFile = "strategies.toml";
+
 /// `orderer = "name"` is short for `orderer = { plugin = "name" }`.
 void spell_out(Node& entry) {
   if (!entry.is(Node::Kind::Text)) return;
@@ -19,8 +21,8 @@ void spell_out(Node& entry) {
 
 Strategies::Strategies(const Registry& registry) {
   for (const std::filesystem::path& folder : registry.folders()) {
-    if (!std::filesystem::exists(folder / "strategies.toml")) continue;
-    Node file = read_toml(folder / "strategies.toml");
+    if (!std::filesystem::exists(folder / kFile)) continue;
+    Node file = read_toml(folder / kFile);
     for (Node& entry : file.children) {
       if (entries_.find(entry.key) == nullptr) entries_.children.push_back(std::move(entry));
     }
@@ -31,6 +33,10 @@ std::vector<Node> Strategies::all() const {
   std::vector<Node> tables = entries_.children;
   std::erase_if(tables, [](const Node& entry) { return !entry.is(Node::Kind::Table); });
   return tables;
+}
+
+bool Strategies::is_from_named(const Node& entry) {
+  return entry.where.source && std::filesystem::path(entry.where.source->name).filename() == kFile;
 }
 
 const Node& Strategies::setting(const std::string& key) const {

@@ -19,6 +19,8 @@ class Strategies {
 
   /// Tables whose keys are their names.
   std::vector<Node> all() const;
+  /// Whether a part of an expanded table came with a name, and not from the experiment.
+  static bool is_from_named(const Node& entry);
 
  private:
   Node named(const Node& name, int depth) const;

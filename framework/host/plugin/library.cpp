@@ -34,6 +34,7 @@ const char* missing_hook(const riffle_descriptor& plugin) {
   }
   const auto hooks = widened<riffle_strategy_functions>(plugin.functions);
   if (plugin.role == RIFFLE_ORDERER) return hooks.pick == nullptr ? "pick" : nullptr;
+  if (plugin.role == RIFFLE_GATE) return hooks.chance == nullptr ? "chance" : nullptr;
   return hooks.item_ends == nullptr ? "item_ends" : nullptr;
 }
 

@@ -15,8 +15,8 @@
 namespace riffle::host {
 
 /// Indexed by RIFFLE_WORKLOAD and the other roles.
-inline constexpr std::array kRoleNames = {"workload", "filter",  "orderer",
-                                          "monitor",  "updater", "shedder"};
+inline constexpr std::array kRoleNames = {"workload", "filter",  "orderer", "monitor",
+                                          "updater",  "shedder", "gate"};
 
 /// RIFFLE_MONITOR for "monitor", and so on. Throws an InputError for any other word.
 int role_named(const std::string& name);

@@ -18,25 +18,34 @@ std::string escape_separators(const std::string& name) {
 }  // namespace
 
 AnswerWriter::AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem,
-                           bool marks_shed, const std::atomic<bool>& stop)
-    : format_(format), marks_shed_(marks_shed), output_("the answers", path, stop) {
+                           const Experiment& experiment, const std::atomic<bool>& stop)
+    : format_(format),
+      marks_shed_(experiment.overload.has_value()),
+      marks_unknown_(experiment.promise.has_value()),
+      output_("the answers", path, stop) {
   for (const Query& query : problem.queries) {
     names_.push_back(format == AnswerFormat::Csv ? escape_separators(query.name)
                                                  : in_quotes(query.name));
   }
-  if (format == AnswerFormat::Csv)
-    output_.add(marks_shed ? "item,matches,errors,shed\n" : "item,matches,errors\n");
+  if (format != AnswerFormat::Csv) return;
+  output_.add(fmt::format("item,matches,errors{}{}\n", marks_shed_ ? ",shed" : "",
+                          marks_unknown_ ? ",unknown" : ""));
 }
 
 void AnswerWriter::on_item(const ItemRecord& item) {
+  unknown_.clear();
+  for (const Grant& skip : item.skips) unknown_.push_back(skip.query);
+  std::string last;
   if (format_ == AnswerFormat::Csv) {
-    const char* shed = item.shed ? ",1" : ",0";
+    if (marks_shed_) last = item.shed ? ",1" : ",0";
+    if (marks_unknown_) last = "," + csv_text(list(unknown_));
     output_.add(fmt::format("{},{},{}{}\n", item.index, csv_text(list(item.matches)),
-                            csv_text(list(item.errors)), marks_shed_ ? shed : ""));
+                            csv_text(list(item.errors)), last));
   } else {
-    const char* shed = item.shed ? R"(, "shed": true)" : R"(, "shed": false)";
+    if (marks_shed_) last = fmt::format(R"(, "shed": {})", item.shed);
+    if (marks_unknown_) last = fmt::format(R"(, "unknown": [{}])", list(unknown_));
     output_.add(fmt::format("{{\"item\": {}, \"matches\": [{}], \"errors\": [{}]{}}}\n", item.index,
-                            list(item.matches), list(item.errors), marks_shed_ ? shed : ""));
+                            list(item.matches), list(item.errors), last));
   }
 }
 

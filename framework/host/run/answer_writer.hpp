@@ -6,6 +6,7 @@
 
 #include "engine/events.hpp"
 #include "engine/problem.hpp"
+#include "experiment/experiment.hpp"
 #include "run/patient_output.hpp"
 
 namespace riffle::host {
@@ -14,9 +15,10 @@ enum class AnswerFormat { Csv, JsonLines };
 
 class AnswerWriter : public Sink {
  public:
-  /// "-" is standard output. With `marks_shed`, each record also says whether its item was shed.
+  /// "-" is standard output. Under [overload] each record also says whether its item was shed, and
+  /// under [promise] which queries are unknown.
   AnswerWriter(const std::string& path, AnswerFormat format, const Problem& problem,
-               bool marks_shed, const std::atomic<bool>& stop);
+               const Experiment& experiment, const std::atomic<bool>& stop);
 
   /// The sink that goes on getting pauses while the answers' reader stalls.
   void keep_awake(Sink& other) { other_ = &other; }
@@ -31,6 +33,8 @@ class AnswerWriter : public Sink {
 
   AnswerFormat format_;
   bool marks_shed_;
+  bool marks_unknown_;
+  std::vector<std::int32_t> unknown_;
   PatientOutput output_;
   Sink* other_ = nullptr;
   std::vector<std::string> names_;  ///< escaped for the format

@@ -16,7 +16,9 @@ LogWriter::LogWriter(const std::filesystem::path& path, const PreparedRun& run)
       windows_(window_table(file_, run.problem().filters.size())),
       decisions_(decision_table(file_)) {
   write_run_header(file_, run);
-  if (run.experiment().full_log) items_.emplace(file_, run.engine().selects_queries());
+  const bool has_promise = run.experiment().promise.has_value();
+  if (run.experiment().full_log) items_.emplace(file_, run.engine().selects_queries(), has_promise);
+  if (has_promise) recalls_.emplace(recall_table(file_));
   if (run.problem().has_calls()) calls_.emplace(call_table(file_));
   if (run.experiment().overload) deadlines_.emplace(deadline_table(file_));
   commit();
@@ -68,6 +70,7 @@ void LogWriter::commit() {
 
 void LogWriter::close(const std::string& status, const std::string& error) {
   try {
+    for (const RecallEstimate& recall : run_.recalls()) recalls_->add(recall);
     file_.set("cost_unit", run_.costs_are_seconds() ? "s" : "");
     if (!error.empty()) file_.set("error", error);
     file_.set("status", status);

@@ -38,6 +38,7 @@ class LogWriter : public Sink {
   std::optional<ItemTables> items_;
   std::optional<RowTable<CallRecord>> calls_;
   std::optional<RowTable<DeadlineWindow>> deadlines_;
+  std::optional<RowTable<RecallEstimate>> recalls_;
   std::vector<std::optional<DeclaredTable>> declared_;
   std::int64_t items_logged_ = 0;
   std::int64_t items_committed_ = 0;

@@ -128,6 +128,15 @@ void PreparedRun::prepare() {
   for (const PluginUse& monitor : experiment_.monitors)
     engine_->add_strategist(add_plugin(monitor), visible);
   if (experiment_.updater) engine_->add_strategist(add_plugin(*experiment_.updater), visible);
+  if (const auto& promise = experiment_.promise) {
+    engine_->keep_promise(*promise, experiment_.seed);
+    if (experiment_.gate) {
+      engine_->add_strategist(add_plugin(*experiment_.gate), visible);
+    } else if (promise->recall < 1) {
+      channel_.warn(fmt::format("strategy \"{}\" has no gate, so it answers exactly",
+                                experiment_.strategy_name));
+    }
+  }
   if (experiment_.overload) {
     overload_.emplace(*experiment_.overload, *books_, *engine_, visible,
                       experiment_.shedder ? &add_plugin(*experiment_.shedder) : nullptr);
@@ -236,6 +245,11 @@ std::vector<std::filesystem::path> PreparedRun::input_files() const {
 bool PreparedRun::has_oracle() const {
   return std::ranges::any_of(
       plugins_, [](const Instance& plugin) { return plugin.use().plugin->is_oracle(); });
+}
+
+std::vector<RecallEstimate> PreparedRun::recalls() const {
+  if (!engine_->keeper()) return {};
+  return estimate_recalls(*engine_->keeper(), experiment_.gate.has_value());
 }
 
 std::optional<std::int64_t> PreparedRun::expected_items() const {

@@ -6,6 +6,7 @@
 
 #include "engine/overload_schedule.hpp"
 #include "experiment/experiment.hpp"
+#include "run/recall_estimate.hpp"
 
 namespace riffle::host {
 
@@ -27,7 +28,8 @@ class PreparedRun : boost::noncopyable {
   /// These two are for a caller that walks the stream by its own schedule, in place of execute().
   Stream& stream() { return *stream_; }
   Engine& engine() { return *engine_; }
-  /// The rows of /plugins: the workload, features, filters, orderer, monitors, updater and shedder.
+  /// The rows of /plugins: the workload, features, filters, orderer, monitors, updater, and the
+  /// gate or shedder.
   const std::deque<Instance>& plugins() const { return plugins_; }
   /// Sorted, each once.
   std::vector<std::filesystem::path> input_files() const;
@@ -35,6 +37,8 @@ class PreparedRun : boost::noncopyable {
   bool costs_are_seconds() const { return evaluator_->till().costs_are_seconds(); }
   const Evaluator& evaluator() const { return *evaluator_; }
   std::optional<std::int64_t> expected_items() const;
+  /// Empty without [promise].
+  std::vector<RecallEstimate> recalls() const;
 
  private:
   void prepare();

@@ -115,8 +115,8 @@ TableWriter& write_problem(TableFile& file, const Problem& problem) {
 void write_run_header(TableFile& file, const PreparedRun& run) {
   const Experiment& experiment = run.experiment();
   file.set("format", kLogFormat);
-  file.set("format_version",
-           run.problem().has_formulas ? kNewestLogFormatVersion : kLogFormatVersion);
+  file.set("format_version", run.problem().has_formulas || experiment.gate ? kNewestLogFormatVersion
+                                                                           : kLogFormatVersion);
   file.set("status", "running");
   file.set("config", experiment.config.to_document());
   file.set("provenance", provenance_json(run));

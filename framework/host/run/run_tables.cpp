@@ -34,7 +34,27 @@ void ItemTables::QueryTable::add(int64_t index, std::span<const int32_t> queries
   table.spill();
 }
 
-ItemTables::ItemTables(TableFile& file, bool selects_queries)
+ItemTables::PromiseColumns::PromiseColumns(TableFile& file, TableWriter& matches)
+    : match_chance(matches.column<double>({"chance", "With which its query was to be answered"})),
+      match_skipped(matches.column<uint8_t>(
+          {"skipped", "1 if it lost its toss, and other queries' filters proved it anyway"})),
+      skips(file, "/skips", "Each query left unanswered for an item"),
+      skip_chance(skips.table.column<double>({"chance", "With which it was to be answered"})) {}
+
+void ItemTables::PromiseColumns::add(const ItemRecord& item) {
+  for (const Grant& grant : item.grants_of_matches) {
+    match_chance.add(grant.chance);
+    match_skipped.add(grant.skipped ? 1 : 0);
+  }
+  for (const Grant& grant : item.skips) {
+    skips.item.add(item.index);
+    skips.query.add(grant.query);
+    skip_chance.add(grant.chance);
+  }
+  skips.table.spill();
+}
+
+ItemTables::ItemTables(TableFile& file, bool selects_queries, bool has_promise)
     : items_(
           file.add_table("/items", "Each item of the stream, in arrival order", kLargeChunk / 2)),
       item_cost_(items_.column<double>({"cost", "The sum of the item's evaluations", kCostUnit})),
@@ -53,12 +73,14 @@ ItemTables::ItemTables(TableFile& file, bool selects_queries)
       errors_(file, "/query_errors", "Each query that ended in error for an item") {
   if (selects_queries)
     applicable_.emplace(file, "/applicable", "Each query that applied to an answered item");
+  if (has_promise) promise_.emplace(file, matches_.table);
 }
 
 void ItemTables::add(const ItemRecord& item) {
   item_cost_.add(item.cost);
   status_.add(item.shed ? 1 : 0);
   if (!item.reordered) add_evaluations(item);
+  if (promise_) promise_->add(item);
   matches_.add(item.index, item.matches);
   errors_.add(item.index, item.errors);
   if (applicable_) applicable_->add(item.index, item.applicable);
@@ -186,6 +208,24 @@ RowTable<DeadlineWindow> deadline_table(TableFile& file) {
   table.column<double>(&W::recall_low, {"recall_low", "The lower end of its 95% interval, or NaN"});
   table.column<double>(&W::recall_high,
                        {"recall_high", "The upper end of its 95% interval, or NaN"});
+  return table;
+}
+
+RowTable<RecallEstimate> recall_table(TableFile& file) {
+  RowTable<RecallEstimate> table(file.add_table(
+      "/recall", "What each query gave up under the promise, written as the run ends", 256));
+  using R = RecallEstimate;
+  table.column<int32_t>(&R::query, {"query", "A row of /queries, or -1 for all together"});
+  table.column<int64_t>(&R::answers, {"answers", "The items to which it applied"});
+  table.column<int64_t>(&R::skips, {"skips", "Those for which it was left unanswered"});
+  table.column<int64_t>(&R::matches, {"matches", "Those that it was found to match"});
+  table.column<double>(&R::recall, {"estimate", "Its estimated recall"});
+  table.column<double>(&R::low, {"low", "The lower end of a 95% interval, or NaN"});
+  table.column<double>(&R::high, {"high", "The upper end of a 95% interval, or NaN"});
+  table.column<double>(&R::guaranteed,
+                       {"guaranteed", "The least recall at the promised confidence, or NaN"});
+  table.column<uint8_t>(&R::starved, {"starved", "1 if it may be far below a pooled promise"});
+  table.column<uint8_t>(&R::too_rare, {"too_rare", "1 if it had too few matches to be skipped"});
   return table;
 }
 

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "engine/events.hpp"
+#include "run/recall_estimate.hpp"
 #include "store/row_table.hpp"
 #include "store/table_file.hpp"
 
@@ -13,10 +14,10 @@ namespace riffle::host {
 /// The `unit` of every cost: the experiment's own, which is seconds where costs are measured.
 inline constexpr const char* kCostUnit = "cost";
 
-/// /items, /evaluations, /matches, /query_errors and /applicable.
+/// /items, /evaluations, /matches, /query_errors, /applicable and /skips.
 class ItemTables {
  public:
-  ItemTables(TableFile& file, bool selects_queries);
+  ItemTables(TableFile& file, bool selects_queries, bool has_promise);
   void add(const ItemRecord& item);
   /// Part of add(), unless the item is reordered.
   void add_evaluations(const ItemRecord& item);
@@ -32,6 +33,17 @@ class ItemTables {
     Column<std::int32_t>& query;
   };
 
+  struct PromiseColumns {
+    PromiseColumns(TableFile& file, TableWriter& matches);
+    /// Before the item's matches are added.
+    void add(const ItemRecord& item);
+
+    Column<double>& match_chance;
+    Column<std::uint8_t>& match_skipped;
+    QueryTable skips;
+    Column<double>& skip_chance;
+  };
+
   TableWriter& items_;
   Column<double>& item_cost_;
   Column<std::uint8_t>& status_;
@@ -45,12 +57,14 @@ class ItemTables {
   QueryTable matches_;
   QueryTable errors_;
   std::optional<QueryTable> applicable_;
+  std::optional<PromiseColumns> promise_;
 };
 
 RowTable<Window> window_table(TableFile& file, std::size_t filters);
 RowTable<Decision> decision_table(TableFile& file);
 RowTable<CallRecord> call_table(TableFile& file);
 RowTable<DeadlineWindow> deadline_table(TableFile& file);
+RowTable<RecallEstimate> recall_table(TableFile& file);
 
 /// Under /metrics or /truth.
 class DeclaredTable {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "run/promise_summary.hpp"
 #include "support/figure.hpp"
 
 namespace riffle::host {
@@ -191,8 +192,9 @@ std::string summarise(const PreparedRun& run) {
   if (ledger.items() > 0) text += cost_lines(run);
   text += call_lines(run);
   if (const auto& overload = run.overload()) text += overload_lines(overload->totals());
-  text += line("matches", std::to_string(ledger.total().matches)) + error_lines(run) +
-          signal_line(run.engine());
+  text += line("matches", std::to_string(ledger.total().matches));
+  for (const auto& [title, rest] : promise_lines(run)) text += line(title, rest);
+  text += error_lines(run) + signal_line(run.engine());
   return printable(text);
 }
 

@@ -136,7 +136,7 @@ enum {
   RIFFLE_TRUE = 1,
   RIFFLE_ERROR = 2,
   RIFFLE_PENDING = 3, /* a filter not evaluated yet; a query still open */
-  RIFFLE_BLOCKED = 4  /* a filter that cannot run; a query that does not apply */
+  RIFFLE_BLOCKED = 4  /* a filter that cannot run; a query that does not apply, or is skipped */
 };
 
 /* Filled by an evaluation. The host zeroes it first. */
@@ -268,7 +268,7 @@ typedef struct riffle_workload_functions {
   double (*true_selectivity)(void* self, int32_t filter, const riffle_item* item);
 } riffle_workload_functions;
 
-/* ---- Orderers, monitors and updaters --------------------------------------------------------- */
+/* ---- Orderers, monitors, updaters and gates -------------------------------------------------- */
 
 enum { RIFFLE_FOR_ANSWER = 0, RIFFLE_FOR_PROBE = 1, RIFFLE_FOR_CALIBRATION = 2 };
 
@@ -386,7 +386,29 @@ typedef struct riffle_oracle_service {
   int32_t (*peek)(void* context, int32_t filter, double* own_cost);
 } riffle_oracle_service;
 
-/* Any may be NULL, except an orderer's pick and a monitor's or updater's item_ends. */
+/* A query's account under [promise], as of the items that have ended. */
+typedef struct riffle_account {
+  uint32_t size;
+  int64_t found;       /* the matches that it has counted */
+  double slack;        /* the misses that it can still bear; below 0, nothing is skipped */
+  double least_chance; /* to which a lower request is raised */
+} riffle_account;
+
+/* Offered only to a gate. */
+#define RIFFLE_PROMISE_SERVICE "riffle.promise"
+typedef struct riffle_promise_service {
+  uint32_t size;
+  void* context;
+  double recall;
+  double confidence;
+  int32_t pooled; /* all queries share one account */
+  const riffle_account* (*account)(void* context, int32_t query); /* valid until the next call */
+  /* In item_ends: the chance with which the query was answered. */
+  double (*granted)(void* context, int32_t query);
+} riffle_promise_service;
+
+/* Any may be NULL, except an orderer's pick, a gate's chance, and a monitor's or updater's
+ * item_ends. */
 typedef struct riffle_strategy_functions {
   uint32_t size;
   void (*check)(void* self); /* before any work: the place to refuse a problem */
@@ -399,6 +421,8 @@ typedef struct riffle_strategy_functions {
   void (*finish)(void* self); /* after the last item, if start was called */
   /* With RIFFLE_INTERLEAVES: the hooks that follow are for an item that had been set aside. */
   void (*item_resumes)(void* self);
+  /* A gate's, for each open query after its item_begins and before anyone else's: from 0 to 1. */
+  double (*chance)(void* self, int32_t query);
 } riffle_strategy_functions;
 
 /* ---- Shedders -------------------------------------------------------------------------------- */
@@ -463,6 +487,7 @@ enum {
   RIFFLE_MONITOR = 3,
   RIFFLE_UPDATER = 4,
   RIFFLE_SHEDDER = 5,
+  RIFFLE_GATE = 6,
   RIFFLE_LOADER = 100 /* takes no part in a run: no parameters, create or destroy */
 };
 

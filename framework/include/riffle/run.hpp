@@ -273,6 +273,20 @@ class Run : public FieldContext {
     strategy_->set_updating(strategy_->context, updating ? 1 : 0);
   }
 
+  // ---- For a gate alone
+
+  double promised_recall() { return promise().recall; }
+  double promised_confidence() { return promise().confidence; }
+  /// Whether all queries share one account.
+  bool is_pooled() { return promise().pooled != 0; }
+  /// As of the items that have ended.
+  riffle_account account(int query) {
+    const riffle_account* found = promise().account(promise().context, query);
+    return found != nullptr ? *found : riffle_account{};
+  }
+  /// In item_ends: the chance with which the query was answered, so 1 unless one was granted.
+  double granted(int query) { return promise().granted(promise().context, query); }
+
   // ---- For a declared oracle alone
 
   struct Peek {
@@ -303,10 +317,15 @@ class Run : public FieldContext {
     if (oracle_ == nullptr) oracle_ = &service<riffle_oracle_service>(RIFFLE_ORACLE_SERVICE);
     return *oracle_;
   }
+  const riffle_promise_service& promise() {
+    if (promise_ == nullptr) promise_ = &service<riffle_promise_service>(RIFFLE_PROMISE_SERVICE);
+    return *promise_;
+  }
 
   const riffle_strategy_service* strategy_;
   const riffle_state* state_;
   const riffle_oracle_service* oracle_ = nullptr;
+  const riffle_promise_service* promise_ = nullptr;
   mutable Residue residue_;
   mutable std::vector<Term> remainder_;
   Table tests_;

@@ -1,5 +1,5 @@
-// The hooks that orderers, monitors and updaters share. Within a hook the host calls the orderer,
-// then the monitors as listed, then the updater.
+// The hooks that orderers, monitors, updaters and gates share. Within a hook the host calls the
+// orderer, then the monitors as listed, then the updater, then the gate.
 #pragma once
 
 #include <type_traits>
@@ -55,7 +55,11 @@ class Strategy : public Plugin {
           Self::call(self, [raw](auto& p, Run& run) { p.outcome_arrives(run, Evaluation(*raw)); });
         };
       }
-      if constexpr (T::kRole != RIFFLE_MONITOR) {
+      if constexpr (T::kRole == RIFFLE_GATE) {
+        hooks.chance = [](void* self, std::int32_t query) {
+          return Self::call(self, [query](auto& p, Run& run) { return p.chance(run, query); });
+        };
+      } else if constexpr (T::kRole != RIFFLE_MONITOR) {
         hooks.pick = [](void* self) {
           return Self::call(self, [](auto& p, Run& run) { return p.pick(run); });
         };

@@ -17,7 +17,8 @@ inline constexpr int kNone = RIFFLE_NONE;
 /// No number: a statistic, cost or selectivity that is not given.
 inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
-/// Of a filter or a query. A query is Pending while open, and Blocked if it does not apply.
+/// Of a filter or a query. A query is Pending while open, and Blocked if it does not apply or was
+/// skipped.
 enum class Outcome : std::uint8_t {
   False = RIFFLE_FALSE,
   True = RIFFLE_TRUE,

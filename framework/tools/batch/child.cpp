@@ -29,9 +29,10 @@ Experiment experiment_of(const Job& job, Registry& registry) {
 
 /// A server that is down again must not cost a log that had only a few errors.
 void require_no_worse(const std::optional<RunResult>& repeat,
-                      const std::optional<RunResult>& earlier, bool sheds) {
+                      const std::optional<RunResult>& earlier, bool answers_vary) {
   if (!repeat || !earlier || earlier->has_dead_filter()) return;
-  if (repeat->has_dead_filter() || (!sheds && repeat->query_errors > earlier->query_errors)) {
+  if (repeat->has_dead_filter() ||
+      (!answers_vary && repeat->query_errors > earlier->query_errors)) {
     const FilterFailures worst =
         std::ranges::max(repeat->failures.filters, {}, &FilterFailures::errors);
     throw std::runtime_error(fmt::format(
@@ -79,7 +80,7 @@ void run_job(const Job& job, const WarningHandler& warn, const std::atomic<bool>
   if (!note.empty() && !job.replaces.empty()) {
     require_no_worse(read_result(partial, note),
                      read_result(folder.log(job.name), read_file(folder.error_note(job.id))),
-                     run.overload().has_value());
+                     run.overload() || run.experiment().gate);
   }
   folder.publish(partial, job.name, note);
 }

@@ -22,8 +22,9 @@ class Plan {
   struct Setup {
     std::string config;  ///< without a seed
     std::string strategy;
-    std::string setting;        ///< a hash of the config without its strategy
-    bool answers_vary = false;  ///< by design: its strategy chooses what is answered
+    std::string setting;                    ///< a hash of the config without its strategy
+    bool answers_vary = false;              ///< by design: its strategy chooses what is answered
+    std::optional<double> promised_recall;  ///< only if it may skip
     std::size_t first_cell = 0;
     std::string digest;  ///< of its dependencies
     std::string hash_records;

@@ -116,6 +116,9 @@ std::string results_table(const Plan& plan, const Results& results, const Flags&
   for (std::size_t r = 1; r < rows.size(); ++r) {
     for (std::string& entry : statistics(runs_of_row[r], results, flags))
       rows[r].push_back(std::move(entry));
+    const Plan::Setup& setup = plan.setups()[plan.runs()[*runs_of_row[r].begin()].setup];
+    if (std::string& remarks = rows[r].back(); setup.promised_recall)
+      remarks += fmt::format("{}(recall {})", remarks.empty() ? "" : " ", *setup.promised_recall);
   }
   return aligned(rows, labels);
 }

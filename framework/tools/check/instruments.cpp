@@ -1,6 +1,7 @@
 #include "check/instruments.hpp"
 
 #include <riffle/filter.hpp>
+#include <riffle/gate.hpp>
 #include <riffle/monitor.hpp>
 #include <riffle/orderer.hpp>
 #include <riffle/shedder.hpp>
@@ -64,6 +65,11 @@ class Signaller : public Monitor {
   }
 };
 
+class RandomGate : public Gate {
+  void declare(Declaration& plugin) override { plugin.interleaves = true; }
+  double chance(Run& run, int /*query*/) override { return run.random().uniform(); }
+};
+
 class TruthReader : public Monitor {
   void declare(Declaration& plugin) override { plugin.oracle = true; }
   void item_ends(Run& run) override {
@@ -82,9 +88,9 @@ class TruthReader : public Monitor {
 
 void add_instruments(Registry& registry) {
   static const std::array instruments{
-      describe<CellReader>(kCellReader), describe<BackwardsOrderer>(kBackwards),
+      describe<CellReader>(kCellReader),      describe<BackwardsOrderer>(kBackwards),
       describe<BackwardsShedder>(kBackwards), describe<Signaller>(kSignaller),
-      describe<TruthReader>(kTruthReader)};
+      describe<RandomGate>(kRandomGate),      describe<TruthReader>(kTruthReader)};
   for (const auto& instrument : instruments) registry.add(&instrument->raw);
   add_test_stream(registry);
 }

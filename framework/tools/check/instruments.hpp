@@ -13,6 +13,8 @@ inline constexpr const char* kCellReader = "check-cells";
 inline constexpr const char* kBackwards = "check-backwards";
 /// A monitor that raises signals of every kind at random.
 inline constexpr const char* kSignaller = "check-signals";
+/// A gate that asks for random chances.
+inline constexpr const char* kRandomGate = "check-chances";
 /// A monitor that fails if a true selectivity is not between 0 and 1.
 inline constexpr const char* kTruthReader = "check-truth";
 

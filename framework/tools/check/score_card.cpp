@@ -15,6 +15,7 @@ struct Score {
   double cost = 0;
   double probe_cost = 0;
   double positives = 0;
+  double matches = 0;
   double cpu_seconds = 0;
   double false_alarms = 0;
   double delay = 0;
@@ -22,6 +23,7 @@ struct Score {
 
   void add(const Transcript& run) {
     cost += run.cost;
+    matches += run.matches;
     probe_cost += run.probe_cost;
     positives +=
         static_cast<double>(run.positives.end() - std::ranges::lower_bound(run.positives, kWarmup));
@@ -53,14 +55,18 @@ struct CardColumn {
 
 std::string for_an_item(double total) { return fmt::format("{:.1f}", total / (kSeeds * kItems)); }
 
-std::vector<CardColumn> columns_for(int role, double all_positives) {
+std::vector<CardColumn> columns_for(int role, const Score& exact) {
   std::vector<CardColumn> columns;
   if (role == RIFFLE_SHEDDER) {
     columns.push_back(
-        {"recall", [=](auto& s) { return fmt::format("{:.3f}", s.positives / all_positives); }});
+        {"recall", [=](auto& s) { return fmt::format("{:.3f}", s.positives / exact.positives); }});
   } else {
     columns.push_back({"cost an item", [](auto& s) { return for_an_item(s.cost); }});
     columns.push_back({"of it probes", [](auto& s) { return for_an_item(s.probe_cost); }});
+  }
+  if (role == RIFFLE_GATE) {
+    columns.back() = {"recall",
+                      [=](auto& s) { return fmt::format("{:.3f}", s.matches / exact.matches); }};
   }
   if (role == RIFFLE_MONITOR) {
     columns.insert(
@@ -79,14 +85,15 @@ std::vector<CardColumn> columns_for(int role, double all_positives) {
 }  // namespace
 
 std::string score_card(int role, const std::vector<Contestant>& contestants, std::int64_t seed) {
-  double all_positives = 0;
+  Score exact;
   std::vector<std::string> rules;
   if (role == RIFFLE_SHEDDER) {
     const auto warm_up = [](int items) { return fmt::format("overload.warmup={}", items); };
-    all_positives = race(contestants.back(), seed, {warm_up(kItems)}).positives;
+    exact = race(contestants.back(), seed, {warm_up(kItems)});
     rules = {warm_up(kWarmup)};
   }
-  const std::vector<CardColumn> columns = columns_for(role, all_positives);
+  if (role == RIFFLE_GATE) exact = race(contestants.back(), seed, {"promise.recall=1"});
+  const std::vector<CardColumn> columns = columns_for(role, exact);
   std::size_t width = 0;
   for (const Contestant& contestant : contestants) width = std::max(width, contestant.label.size());
 

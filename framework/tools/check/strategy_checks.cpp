@@ -1,5 +1,5 @@
-// Orderers, monitors, updaters and shedders. The engine refuses an invalid pick, probe, signal or
-// estimate, so a run that reaches its end made none.
+// Orderers, monitors, updaters, shedders and gates. The engine refuses an invalid pick, probe,
+// signal or estimate, so a run that reaches its end made none.
 #include "check/instruments.hpp"
 #include "check/score_card.hpp"
 #include "check/subject.hpp"
@@ -7,6 +7,8 @@
 
 namespace riffle::host::check {
 namespace {
+
+constexpr const char* kPromise = "promise={ recall = 0.7, scope = 'pooled' }";
 
 struct Case {
   const char* name;
@@ -62,9 +64,20 @@ std::vector<Case> cases_for(const LoadedPlugin& plugin) {
          {"no-deadline", "an infinite deadline", {"overload.deadline=inf"}},
          {"overrun",
           "plans are finished, after a warm-up",
-          {"overload.overrun=finish", "overload.warmup=100"}},
-         {"no-text", "every text is missing", {"workload.cells=missing"}},
-         {"odd-text", "empty, long and unusual texts", {"workload.cells=odd"}}});
+          {"overload.overrun=finish", "overload.warmup=100"}}});
+  } else if (role == RIFFLE_GATE) {
+    cases.push_back({"each",
+                     "every query has its own account",
+                     {"promise.scope=each", "workload.selectivities=[0.9]"}});
+  } else {
+    cases.push_back({"promise",
+                     "a gate skips some queries",
+                     {kPromise, fmt::format("strategy.gate={}", kRandomGate)}});
+  }
+  if (role == RIFFLE_SHEDDER || role == RIFFLE_GATE) {
+    cases.insert(cases.end(),
+                 {{"no-text", "every text is missing", {"workload.cells=missing"}},
+                  {"odd-text", "empty, long and unusual texts", {"workload.cells=odd"}}});
   }
   return cases;
 }
@@ -98,6 +111,7 @@ Node within(const Subject& subject, const Node& base) {
 Node ordinary(const Subject& subject, const Node& strategy) {
   Node experiment = with(subject.test_stream(), {"visible=['value', 'count', 'text']"});
   experiment.set("strategy", strategy);
+  if (subject.plugin.descriptor.role == RIFFLE_GATE) return with(experiment, {kPromise});
   if (subject.plugin.descriptor.role != RIFFLE_SHEDDER) return experiment;
   // There is time for about a third of each window.
   return with(experiment, {"overload={ window = 200, deadline = 4000, text = 'text' }"});

@@ -59,7 +59,7 @@ class Subject {
   std::atomic<std::int64_t>& items_done_;
 };
 
-/// Of an orderer, monitor, updater or shedder.
+/// Of an orderer, monitor, updater, shedder or gate.
 std::vector<Check> strategy_checks(Subject& subject);
 std::vector<Check> workload_checks(Subject& subject);
 std::vector<Check> filter_checks(Subject& subject);

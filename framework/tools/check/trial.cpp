@@ -24,6 +24,7 @@ class Scribe : public Sink {
       if (evaluation.purpose == RIFFLE_FOR_PROBE) transcript_.probe_cost += evaluation.cost;
     }
     transcript_.cost += item.cost;
+    transcript_.matches += static_cast<double>(item.matches.size());
     if (!item.matches.empty()) transcript_.positives.push_back(item.index);
     ++items_done_;
   }

@@ -25,6 +25,7 @@ struct Transcript {
   std::map<std::int64_t, std::uint64_t> fingerprints;
   std::vector<std::int64_t> alarms;     ///< the items at which a change was signalled
   std::vector<std::int64_t> positives;  ///< the answered items that matched a query
+  double matches = 0;
   double cost = 0;
   double probe_cost = 0;
   double cpu_seconds = 0;

@@ -157,11 +157,15 @@ class ItemReader {
       item_.steps.push_back({filter[row], plugin[row], static_cast<std::uint8_t>(outcome[row]),
                              static_cast<std::uint8_t>(purpose[row]), cost[row]});
     }
-    if (!StoredTable::exists(log_, "/applicable")) return;
-    const StoredTable applicable(log_, "/applicable");
-    item_.applicable =
-        applicable.indices("query", applicable.find("item", {item_.index, item_.index + 1}),
-                           item_.problem.query_count());
+    item_.applicable = queries_in("/applicable");
+    item_.unknown = queries_in("/skips");
+  }
+
+  std::optional<std::vector<std::int32_t>> queries_in(const char* path) const {
+    if (!StoredTable::exists(log_, path)) return std::nullopt;
+    const StoredTable table(log_, path);
+    return table.indices("query", table.find("item", {item_.index, item_.index + 1}),
+                         item_.problem.query_count());
   }
 
   /// From the last window that closed before any peer's turn. Returns the item after that window.

@@ -79,6 +79,7 @@ struct LoggedItem {
   bool shed = false;
   std::vector<Step> steps;
   std::optional<std::vector<std::int32_t>> applicable;  ///< nothing if every query applies
+  std::optional<std::vector<std::int32_t>> unknown;  ///< those skipped; nothing without a promise
 };
 
 /// Throws an InputError if the log has no such item, and a runtime_error if it is damaged.

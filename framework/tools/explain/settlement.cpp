@@ -15,8 +15,14 @@ Settlement settle(const LoggedItem& item) {
   graph.expose(now);
 
   Settlement settlement;
-  settlement.answer.assign(now.answer, now.answer + problem.query_count());
-  int open = settlement.applicable = std::ranges::count(settlement.answer, RIFFLE_PENDING);
+  const std::span answers(now.answer, problem.query_count());
+  int open = settlement.applicable = std::ranges::count(answers, RIFFLE_PENDING);
+  for (const std::int32_t query : item.unknown.value_or(std::vector<std::int32_t>())) {
+    if (answers[query] != RIFFLE_PENDING) throw std::runtime_error("a closed query was skipped");
+    graph.skip({&query, 1});
+    --open;
+  }
+  settlement.answer.assign(answers.begin(), answers.end());
   for (const Step& step : item.steps) {
     if (graph.outcome(step.filter) != RIFFLE_PENDING || now.unmet_guards[step.filter] > 0)
       throw std::runtime_error("a filter ran twice, or before its guards");

@@ -17,7 +17,8 @@ struct Settled {
 struct Settlement {
   int applicable = 0;
   std::vector<Settled> by_step;
-  std::vector<std::uint8_t> answer;  ///< for each query; RIFFLE_BLOCKED if it did not apply
+  std::vector<std::uint8_t>
+      answer;  ///< for each query; RIFFLE_BLOCKED if it did not apply or was skipped
 };
 
 /// Replays the steps on the engine's own residual graph.

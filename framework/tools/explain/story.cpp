@@ -141,6 +141,10 @@ class Teller {
         if (settlement.answer[query] == answer) names.push_back(problem_.queries[query].name);
       }
     }
+    if (item_.unknown) {
+      Json& names = story_["unknown"] = Json::array();
+      for (const int query : *item_.unknown) names.push_back(problem_.queries[query].name);
+    }
     double cost = 0;
     Json& steps = story_["evaluations"] = Json::array();
     for (std::size_t step = 0; step < item_.steps.size(); ++step) {

@@ -72,6 +72,9 @@ std::string opening(const Json& story) {
     if (!matches.empty()) text += ": " + listed(matches, kNamesInSentence);
     if (!story["errors"].empty())
       text += ". Ended in error: " + listed(story["errors"], kNamesInSentence);
+    if (story.contains("unknown") && !story["unknown"].empty())
+      text +=
+          ". Skipped under the promise, so unknown: " + listed(story["unknown"], kNamesInSentence);
   }
   text += ".\n";
   if (const Json& window = story["window"]; !window.is_null()) {

@@ -81,7 +81,8 @@ std::map<std::string, std::string> files_of(const NewPlugin& plugin) {
       files[name] = from_template(name + ".in", plugin);
   }
   if (plugin.role == RIFFLE_FILTER) files["readings.csv"] = read_shared("data/readings.csv");
-  if (plugin.role == RIFFLE_SHEDDER) files["messages.csv"] = read_shared("templates/messages.csv");
+  if (plugin.role == RIFFLE_SHEDDER || plugin.role == RIFFLE_GATE)
+    files["messages.csv"] = read_shared("templates/messages.csv");
   return files;
 }
 
@@ -91,8 +92,8 @@ void make_plugin_folder(const NewPlugin& plugin) {
   check_name(plugin.name);
   if (plugin.in_python && (plugin.role == RIFFLE_WORKLOAD || plugin.role == RIFFLE_FILTER)) {
     throw InputError(
-        "--python makes an orderer, monitor, updater or shedder. A filter in Python is a plain "
-        "function, and a workload is written in C++; see docs/python.md");
+        "--python makes an orderer, monitor, updater, shedder or gate. A filter in Python is a "
+        "plain function, and a workload is written in C++; see docs/python.md");
   }
   const std::map<std::string, std::string> files = files_of(plugin);
   std::error_code error;

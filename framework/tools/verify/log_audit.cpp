@@ -10,6 +10,7 @@
 #include "store/column_reader.hpp"
 #include "support/limits.hpp"
 #include "verify/call_audit.hpp"
+#include "verify/promise_audit.hpp"
 #include "verify/window_audit.hpp"
 
 namespace riffle::host {
@@ -119,7 +120,8 @@ bool has_oracle(hid_t log) {
   return false;
 }
 
-void verify_items(hid_t log, std::int64_t items, WindowAudit& windows, CallAudit& calls) {
+void verify_items(hid_t log, const Node& config, std::int64_t items, WindowAudit& windows,
+                  CallAudit& calls) {
   ItemAudit audit(log);
   calls.inform(audit);
   Reals costs(log, "/items", "cost");
@@ -131,6 +133,8 @@ void verify_items(hid_t log, std::int64_t items, WindowAudit& windows, CallAudit
   if (has(log, "/applicable")) applicable.emplace(log, "/applicable");
   std::optional<Integers> deadline_stops;
   if (has(log, "/deadlines")) deadline_stops.emplace(log, "/deadlines", "stop");
+  std::optional<PromiseAudit> promise;
+  if (const Node* section = config.find("promise")) promise.emplace(log, *section);
 
   for (std::int64_t item = 0, horizon = 0; item < items; ++item) {
     if (costs.done() || statuses.done())
@@ -140,6 +144,7 @@ void verify_items(hid_t log, std::int64_t items, WindowAudit& windows, CallAudit
     const std::vector<LoggedEvaluation> made = evaluations.take(item, horizon);
     auto applied = applicable ? std::optional(applicable->take(item)) : std::nullopt;
     if (applied) applied->erase(std::unique(applied->begin(), applied->end()), applied->end());
+    if (promise) applied = promise->answered(item, std::move(applied));
 
     const std::int64_t status = statuses.take();
     if (status != 0 && (status != 1 || !deadline_stops || !made.empty())) {
@@ -162,13 +167,8 @@ void verify_items(hid_t log, std::int64_t items, WindowAudit& windows, CallAudit
   matches.finish();
   errors.finish();
   if (applicable) applicable->finish();
+  if (promise) promise->finish();
   calls.finish(audit, h5::text_attribute(log, "status") == "complete" && !has_oracle(log));
-}
-
-bool is_full(hid_t log) {
-  const Node config =
-      parse_toml(h5::text_attribute(log, "config").value_or(""), {"its config", "."});
-  return config.find("log") == nullptr || config.find("log")->text != "windows";
 }
 
 }  // namespace
@@ -184,22 +184,25 @@ std::string verify_log(const std::filesystem::path& path) {
   try {
     const std::string status = h5::text_attribute(log, "status").value_or("without a status");
     const std::int64_t items = h5::integer_attribute(log, "committed_items").value_or(0);
-    const bool full = is_full(log);
+    const Node config =
+        parse_toml(h5::text_attribute(log, "config").value_or(""), {"its config", "."});
+    const bool full = config.find("log") == nullptr || config.find("log")->text != "windows";
     require_whole(Integers(log, "/decisions", "item"));
     WindowAudit windows(log);
     CallAudit calls(log);
-    if (full) verify_items(log, items, windows, calls);
+    if (full) verify_items(log, config, items, windows, calls);
     const std::int64_t covered = windows.finish();
     if (covered > items || (covered < items && (status == "complete" || !full))) {
       throw Discrepancy(covered,
                         fmt::format("the windows end here, but {} items were committed", items));
     }
-    return fmt::format("{} {} items{}",
-                       full ? "the answers, evaluations and costs agree for all"
-                            : "the answers cannot be checked, since it was run with log = "
-                              "\"windows\"; the costs add up for all",
-                       items,
-                       status == "complete" ? "" : " (the run is " + status + ", not complete)");
+    return fmt::format(
+        "{} {} items{}{}",
+        full ? "the answers, evaluations and costs agree for all"
+             : "the answers cannot be checked, since it was run with log = "
+               "\"windows\"; the costs add up for all",
+        items, full && config.find("promise") != nullptr ? ", and the promise bore every skip" : "",
+        status == "complete" ? "" : " (the run is " + status + ", not complete)");
   } catch (const std::runtime_error& fault) {
     throw std::runtime_error(path.string() + ": " + fault.what());
   }

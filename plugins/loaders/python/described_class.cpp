@@ -20,19 +20,25 @@ struct Name {
   std::array<char, Size> text;
 };
 
+py::object for_python(std::int32_t query) { return py::int_(query); }
+template <class Record>
+py::object for_python(const Record* record) {
+  return members_of(*record);
+}
+
 /// Any hook of the ABI. `Record` is what some of them get beside `self`.
 template <Name Hook, class Result, class... Record>
-Result call_hook(void* self, const Record*... record) {
+Result call_hook(void* self, Record... record) {
   const auto& instance = *static_cast<Instance*>(self);
   const auto call = [&] {
-    return instance.hooks.attr(Hook.text.data())(members_of(*record)...).template cast<Result>();
+    return instance.hooks.attr(Hook.text.data())(for_python(record)...).template cast<Result>();
   };
   return detail::guarded(instance.context->host(), [&] { return with_python(call); });
 }
 
 /// A hook that the class does not define stays null, so that it costs no call into Python.
 template <Name Hook, class Result, class... Record>
-void connect(py::handle description, Result (*&slot)(void*, const Record*...)) {
+void connect(py::handle description, Result (*&slot)(void*, Record...)) {
   if (py::bool_(description.attr("defines")(Hook.text.data()))) slot = call_hook<Hook>;
 }
 
@@ -124,6 +130,7 @@ void DescribedClass::choose_hooks() {
     connect<"pick">(description_, strategy_hooks_.pick);
     connect<"outcome_arrives">(description_, strategy_hooks_.outcome_arrives);
     connect<"probe">(description_, strategy_hooks_.probe);
+    connect<"chance">(description_, strategy_hooks_.chance);
   }
 }
 

@@ -166,6 +166,17 @@ void add_item(Calls<Run>& calls) {
   });
 }
 
+void add_promise(Calls<Run>& calls) {
+  calls.add("promised_recall", &Run::promised_recall);
+  calls.add("promised_confidence", &Run::promised_confidence);
+  calls.add("is_pooled", &Run::is_pooled);
+  calls.add<int>("granted", &Run::granted);
+  calls.add<int>("account", [](Run& run, int query) {
+    const riffle_account account = run.account(query);
+    return py::make_tuple(account.found, account.slack, account.least_chance);
+  });
+}
+
 void add_logging(Calls<Run>& calls) {
   using std::string;
   calls.add<string>("warn", &Run::warn);
@@ -219,6 +230,7 @@ auto run_calls(const std::shared_ptr<Run>& run) {
   add_formulas(calls);
   add_estimates(calls);
   add_item(calls);
+  add_promise(calls);
   add_logging(calls);
   add_tables(calls);
   return std::pair(names, add_fields(calls));

@@ -12,9 +12,11 @@
 #include <span>
 #include <vector>
 
-#include "learner.hpp"
+#include "learning/learner.hpp"
 
 namespace riffle::triage {
+
+using learning::logistic;
 
 class Calibration {
  public:

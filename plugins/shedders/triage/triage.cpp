@@ -23,21 +23,25 @@ class Triage : public Shedder {
     plugin.param("risk", risk_, "The chance allowed that an item outlasts the time left for it")
         .above(0)
         .at_most(0.5);
-    plugin.param("rate", rate_, "The learner's step size").above(0).at_most(100);
-    plugin.param("replays", replays_, "Steps on earlier labels after each new one").within(0, 100);
-    plugin.param("memory", memory_, "The latest labels that are kept for that")
+    plugin.param("rate", learning_.rate, "The learner's step size").above(0).at_most(100);
+    plugin.param("replays", learning_.replays, "Steps on earlier labels after each new one")
+        .within(0, 100);
+    plugin.param("memory", learning_.memory, "The latest labels that are kept for that")
         .within(1, 1'000'000);
   }
 
   void check(Window& window) override { window.require_text(); }
-  void start(Window& /*window*/) override { learner_ = Learner(rate_, replays_, memory_); }
+  void start(Window& /*window*/) override {
+    hasher_ = learning::WordHasher(kRows);
+    learner_ = learning::Learner(learning_, kRows, 1);
+  }
 
   void window_begins(Window& window) override {
     items_.assign(window.size(), {});
     for (int position = 0; position < window.size(); ++position) {
       const std::string_view text = window.text(position);
       Candidate& item = items_[position];
-      item.x = learner_.features(text);
+      hasher_.add(text, item.x);
       item.tokens = common::count_tokens(text);
       usual_length_ += (std::log1p(item.tokens) - usual_length_) / ++lengths_;
     }
@@ -75,7 +79,7 @@ class Triage : public Shedder {
     if (window.is_warmup()) item.score = learner_.score(item.x);
     calibration_.observe(terms(item), answer.matched());
     if (window.is_warmup() && calibration_.pending() >= kWarmupBatch) calibration_.update();
-    learner_.learn(std::move(item.x), answer.matched(), window.random());
+    learner_.learn(std::move(item.x), {{0, answer.matched()}}, window.random());
   }
 
   void window_ends(Window& window) override {
@@ -88,7 +92,7 @@ class Triage : public Shedder {
   }
 
   struct Candidate {
-    Features x;
+    learning::Features x;
     int tokens = 0;
     double score = 0;
     double time = 0;
@@ -178,6 +182,7 @@ class Triage : public Shedder {
     window.estimate_recall(recall(kDraws / 2), recall(kDraws - kTail), recall(kTail - 1));
   }
 
+  static constexpr std::size_t kRows = 1 << 19;
   static constexpr std::size_t kWarmupBatch = 250;
   static constexpr int kDraws = 199;
   static constexpr double kMostReserved = 0.2;
@@ -188,11 +193,10 @@ class Triage : public Shedder {
   bool weigh_cost_ = true;
   double explore_ = 0.02;
   double risk_ = 0.001;
-  double rate_ = 0.3;
-  int replays_ = 2;
-  int memory_ = 5000;
+  learning::Learner::Settings learning_;
 
-  Learner learner_;
+  learning::WordHasher hasher_;
+  learning::Learner learner_;
   Calibration calibration_;
   CostModel cost_;
   double usual_length_ = 0;

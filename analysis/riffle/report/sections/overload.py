@@ -1,7 +1,6 @@
 """Recall against overload, and time against the deadline."""
 
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,15 +8,14 @@ import pandas as pd
 from riffle import overload
 from riffle.log import Log
 from riffle.plots import of_overload
-from riffle.positives import UnfitTruthWarning
 from riffle.report import cells
 from riffle.report.blocks import Block, Caution, Options, Plot, Table
+from riffle.report.refusals import with_refusals
 from riffle.run_set import RunSet
 
 TITLE = "Overload"
 ORDER = 5
 MOST_DRAWN = 2000
-MOST_REFUSALS = 3
 # The axes that set the overload rate, which the figures have on their own axis.
 RATE_AXES = {"workload.rates", "overload.rates"}
 COLUMNS = {
@@ -43,17 +41,6 @@ def _measures(table: pd.DataFrame, by: list[str]) -> tuple[pd.DataFrame, dict[st
     }
 
 
-def _with_refusals(read: Callable[[], pd.DataFrame]) -> tuple[pd.DataFrame, list[Caution]]:
-    """The windows, and what to say of any truth that was refused for them."""
-    with warnings.catch_warnings(record=True, action="ignore") as raised:
-        warnings.simplefilter("always", UnfitTruthWarning)
-        windows = read()
-    causes = [f"{warning.message}." for warning in raised or []]
-    if len(causes) > MOST_REFUSALS:
-        causes[MOST_REFUSALS:] = [f"A truth was refused {len(causes)} times in all."]
-    return windows, [Caution(cause) for cause in causes]
-
-
 def _time_plot(windows: pd.DataFrame, by: list[str]) -> Iterator[Block]:
     timed = windows[np.isfinite(windows["deadline"])]
     if not timed.empty:
@@ -65,7 +52,7 @@ def _time_plot(windows: pd.DataFrame, by: list[str]) -> Iterator[Block]:
 def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if not any(map(overload.is_overloaded, runs)):
         return
-    windows, refusals = _with_refusals(lambda: overload.all_windows(runs))
+    windows, refusals = with_refusals(lambda: overload.all_windows(runs))
     if windows.empty:
         return
     yield Caution(
@@ -96,7 +83,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
 def of_run(log: Log, options: Options) -> Iterator[Block]:
     if not overload.is_overloaded(log):
         return
-    windows, refusals = _with_refusals(lambda: overload.windows(log))
+    windows, refusals = with_refusals(lambda: overload.windows(log))
     windows = windows.rename_axis("window").reset_index()
     if windows.empty:
         return

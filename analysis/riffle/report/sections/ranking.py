@@ -41,6 +41,7 @@ def of_batch(runs: RunSet, options: Options) -> Iterator[Block]:
     if ranking.empty:
         return
     sound = summary[summary["flag"] == ""]
+    yield from map(Caution, runs.unlike_answers())
     if dead := runs.dead_filters():
         count = cells.counted(int((summary["flag"] == flags.DEAD).sum()), "run")
         yield Caution(

@@ -19,7 +19,7 @@ def follow(role, steps, folder, **variables):
     follows the steps as they are."""
     toolchain = folder / "unoptimised.cmake"
     toolchain.write_text('set(CMAKE_CXX_FLAGS_RELWITHDEBINFO -O0 CACHE STRING "")')
-    shorter = "" if role in ("filter", "shedder") else "--set workload.items=600"
+    shorter = "" if role in ("filter", "shedder", "gate") else "--set workload.items=600"
     steps = steps.replace("-o results", f"-o results --set seed=1 {shorter}").rsplit("\n", 1)[0]
     return shell(steps, folder, CMAKE_TOOLCHAIN_FILE=str(toolchain), **variables)
 
@@ -33,6 +33,7 @@ def follow(role, steps, folder, **variables):
         ("orderer", "g++"),
         ("updater", "clang++"),
         ("shedder", None),
+        ("gate", None),
     ],
 )
 def test_the_printed_steps_work(cli, tmp_path, role, compiler):
@@ -50,7 +51,7 @@ def test_the_printed_steps_work(cli, tmp_path, role, compiler):
         assert json.loads(commands)[0]["command"].startswith(variables["CXX"])
 
 
-@pytest.mark.parametrize("role", ["orderer", "monitor", "updater", "shedder"])
+@pytest.mark.parametrize("role", ["orderer", "monitor", "updater", "shedder", "gate"])
 def test_the_printed_steps_work_in_python(cli, tmp_path, role):
     printed = follow(role, next_steps(cli("new", role, "my_idea", "--python").stdout), tmp_path)
     assert f'{role} "my_idea"' in printed

@@ -12,12 +12,13 @@ from riffle.embedded import awaiting, user_code
 from riffle.errors import BadInput
 from riffle.plugin._parameters import parameters_of
 from riffle.plugin._records import NONE, Answer, Outcome, evaluation_from
-from riffle.plugin._roles import Monitor, Orderer, Plugin, Shedder, Updater
+from riffle.plugin._roles import Gate, Monitor, Orderer, Plugin, Shedder, Updater
 from riffle.plugin._run import Run
 from riffle.plugin._window import Window
 
-ROLES: dict[type[Plugin], int] = {Orderer: 2, Monitor: 3, Updater: 4, Shedder: 5}  # as in abi.h
-ORACLE, INTERLEAVES, PICKS = 1, 2, 4  # likewise
+# As in abi.h.
+ROLES: dict[type[Plugin], int] = {Orderer: 2, Monitor: 3, Updater: 4, Shedder: 5, Gate: 6}
+ORACLE, INTERLEAVES, PICKS = 1, 2, 4
 CHOICES = ("pick", "probe", "next")
 
 
@@ -77,8 +78,8 @@ def load(path: str) -> Loaded:
     classes = _plugin_classes(user_code.load(file, file.parent))
     if not classes:
         raise BadInput(
-            f"{file} holds no plugin; define a class that derives from Orderer, Monitor, Updater "
-            "or Shedder of riffle.plugin"
+            f"{file} holds no plugin; define a class that derives from Orderer, Monitor, Updater, "
+            "Shedder or Gate of riffle.plugin"
         )
     for base in ROLES:
         rivals = [plugin.__name__ for plugin in classes if issubclass(plugin, base)]
@@ -119,6 +120,8 @@ def _adapted(plugin: Plugin, hook: str, run: Run) -> Callable[..., object]:
 
     if hook in CHOICES:
         return lambda: _as_index(call(), hook)
+    if hook == "chance":
+        return lambda query: _as_chance(call(query))
     if hook == "outcome_arrives":
         return lambda raw: call(evaluation_from(raw))
     if hook == "item_ends" and isinstance(plugin, Shedder):
@@ -132,3 +135,9 @@ def _as_index(choice: Any, hook: str) -> int:
     if isinstance(choice, bool) or not hasattr(choice, "__index__") or not NONE <= choice < 2**31:
         raise TypeError(f"{hook}() returned {choice!r:.80}; return an index, or None")
     return operator.index(choice)
+
+
+def _as_chance(chance: Any) -> float:
+    if not hasattr(chance, "__float__"):
+        raise TypeError(f"chance() returned {chance!r:.80}; return a number from 0 to 1")
+    return float(chance)

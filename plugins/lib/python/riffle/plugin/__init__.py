@@ -1,4 +1,4 @@
-"""Orderers, monitors, updaters and shedders in Python. See docs/python.md.
+"""Orderers, monitors, updaters, shedders and gates in Python. See docs/python.md.
 
 The hooks and the names are those of the C++ SDK. Inside `riffle` this needs no installation.
 """
@@ -6,6 +6,7 @@ The hooks and the names are those of the C++ SDK. Inside `riffle` this needs no 
 from riffle.errors import BadInput
 from riffle.plugin._parameters import param, required
 from riffle.plugin._records import (
+    Account,
     Answer,
     Column,
     Evaluation,
@@ -17,16 +18,18 @@ from riffle.plugin._records import (
     Signal,
     SignalKind,
 )
-from riffle.plugin._roles import Monitor, Orderer, Shedder, Updater
+from riffle.plugin._roles import Gate, Monitor, Orderer, Shedder, Updater
 from riffle.plugin._run import Field, Run, Table
 from riffle.plugin._window import Window
 
 __all__ = [
+    "Account",
     "Answer",
     "BadInput",
     "Column",
     "Evaluation",
     "Field",
+    "Gate",
     "Group",
     "Leaf",
     "Monitor",

@@ -60,6 +60,14 @@ class Signal(NamedTuple):
     value: float  # the selectivity that the sender believes in, or NaN
 
 
+class Account(NamedTuple):
+    """A query's account under a promise, as of the items that have ended."""
+
+    found: int  # the matches that it has counted
+    slack: float  # the misses that it can still bear; below 0, nothing is skipped
+    least_chance: float  # to which a lower request is raised
+
+
 class Answer(NamedTuple):
     """What an item that the shedder chose turned out to be."""
 

@@ -22,7 +22,7 @@ class Plugin(ABC):  # noqa: B024 (each role adds the abstract hooks)
 
 
 class Strategy(Plugin):
-    """The hooks that orderers, monitors and updaters share."""
+    """The hooks that orderers, monitors, updaters and gates share."""
 
     def check(self, run: Run) -> None:
         """Before any work. Raise BadInput here to refuse the problem or a mix of parameters."""
@@ -81,6 +81,15 @@ class Updater(Strategy):
     def probe(self, run: Run) -> SupportsIndex | None:
         """After the orderer's probes: a pending filter to evaluate anyway, or None to stop."""
         return None
+
+
+class Gate(Strategy):
+    """Under a promise of recall, which queries are worth answering for this item?"""
+
+    @abstractmethod
+    def chance(self, run: Run, query: int) -> float:
+        """From 0 to 1, with which the open query should be answered. The host raises it as far as
+        the promise needs. In item_ends, a query that was left unknown is BLOCKED."""
 
 
 class Shedder(Plugin):

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from riffle.plugin._records import (
     NONE,
+    Account,
     Column,
     Evaluation,
     Group,
@@ -258,6 +259,19 @@ class Run:
 
     def set_updating(self, updating: bool) -> None:
         self._host.set_updating(bool(updating))
+
+    # ---- For a gate alone
+
+    promised_recall: Fixed[float] = Fixed()
+    promised_confidence: Fixed[float] = Fixed()
+    is_pooled: Fixed[bool] = Fixed()  # all queries share one account
+
+    def account(self, query: int) -> Account:
+        return Account(*self._host.account(query))
+
+    def granted(self, query: int) -> float:
+        """In item_ends: the chance with which the query was answered."""
+        return float(self._host.granted(query))
 
     # ---- For a declared oracle alone
 

@@ -1,0 +1,1 @@
+riffle_view(view-learning ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,0 +1,1 @@
+riffle_shipped_plugin(LIBRARIES view-learning)
