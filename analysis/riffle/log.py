@@ -92,9 +92,10 @@ class Log:
 
     @property
     def promised_recall(self) -> float | None:
-        """None unless it has a gate, and so may have left matches out."""
+        """None unless a gate may have left matches out."""
         gated = any(plugin.role == "gate" for plugin in self.plugins)
-        return float(self.config["promise"]["recall"]) if gated else None
+        recall = float(self.config["promise"]["recall"]) if gated else 1
+        return recall if recall < 1 else None
 
     @property
     def error_note(self) -> Path:

@@ -31,13 +31,18 @@ def recall(log: Log, truth: Truth | None = None) -> pd.DataFrame:
     table["query"] = [*log.table("queries", ["name"])["name"], ALL]
     counts = true_matches(log, truth)
     true = np.nan if counts is None else np.append(counts, counts.sum())
-    table["true_recall"] = (table["matches"] / true).mask(table["skips"] == 0, 1.0)
+    table["true_recall"] = (
+        (table["matches"] / true)
+        .mask(table["skips"] == 0, 1.0)
+        .mask(np.broadcast_to(true == 0, len(table)), 1.0)
+    )
     return table
 
 
 def saving_by_first_items(log: Log) -> float:
-    """Against the items before the first skip, calibration aside. NaN without a full log."""
-    if not log.has("skips"):
+    """Against the items before the first skip, calibration aside. NaN without a full log, or if
+    the queries differ from item to item."""
+    if not log.has("skips") or log.has("applicable"):
         return np.nan
     if not log.rows("skips"):
         return 0.0

@@ -1,4 +1,4 @@
-"""Riffle and BARGAIN on one label at a time, given the same proxy's scores and nothing else."""
+"""Riffle and BARGAIN on one label at a time, given the same proxy's scores."""
 
 import argparse
 import re
@@ -39,7 +39,9 @@ def scored(name: str, label: str, items: int | None) -> pd.DataFrame:
     odds = np.log((counts[0].total() + len(known)) / (counts[1].total() + len(known)))
     weights = {word: odds + np.log((counts[1][word] + 1) / (counts[0][word] + 1)) for word in known}
     scores = [sum(weights[word] for word in sorted(own & known)) for own in words[TRAINED_ON:]]
-    rest = pd.DataFrame({"score": scores, "label": table[label].to_numpy()[TRAINED_ON:]})[:items]
+    rest = pd.DataFrame(
+        {"score": scores, "label": table[label][TRAINED_ON:], "text": table["text"][TRAINED_ON:]}
+    )[:items]
     return rest.assign(score=rest["score"].rank(method="first", pct=True))
 
 
@@ -72,11 +74,13 @@ def bargain(table: pd.DataFrame, seed: int, budget: int | None) -> tuple[float, 
     return len(paid) / len(table), labels[returned].sum() / labels.sum(), precision
 
 
-def ours(table: pd.DataFrame, seeds: range, folder: Path) -> Iterator[tuple[float, float, float]]:
+def ours(
+    table: pd.DataFrame, seeds: range, folder: Path, visible: list[str]
+) -> Iterator[tuple[float, float, float]]:
     folder.mkdir(parents=True, exist_ok=True)
     table.to_csv(path := folder.resolve() / "scores.csv", index=False)
     experiment = {
-        "visible": ["score"],
+        "visible": visible,
         "log": "windows",
         "workload": {"plugin": "table", "path": path},
         "filters": {"label": {"test": "label == 1", "cost": 1.0}},
@@ -99,7 +103,12 @@ def main() -> None:
     rows = []
     for number, (name, label, items) in enumerate(CASES):
         table = scored(name, label, items)
-        riffles = np.mean(list(ours(table, seeds, options.output / str(number))), axis=0)
+        riffles, with_text = (
+            np.mean(
+                list(ours(table, seeds, options.output / f"{number}-{len(seen)}", seen)), axis=0
+            )
+            for seen in (["score"], ["score", "text"])
+        )
         by_budget = {
             budget: np.mean([bargain(table, seed, budget) for seed in seeds], axis=0)
             for budget in BUDGETS
@@ -111,6 +120,7 @@ def main() -> None:
                 "label": f"{name}: {label}",
                 "matches": f"{table['label'].sum():,} of {len(table):,}",
                 "Riffle": "{:.3f} ({:.3f})".format(*riffles),
+                "with the text too": "{:.3f} ({:.3f})".format(*with_text),
                 "`BARGAIN_R`, checked": "{:.3f} ({:.3f})".format(*by_budget[best]),
                 "its sample": f"{best:,}",
                 "`BARGAIN_PR`": "{:.3f} ({:.3f})".format(*both),

@@ -68,8 +68,11 @@ int record_experiment(const Invocation& invocation) {
   host::Node file = host::read_toml(experiment_file);
   if (file.find("matrix") != nullptr)
     warn("[matrix] is for `riffle batch`; this is one recording without it");
-  host::PreparedRun run(host::resolve_experiment(std::move(file), invocation.overrides(), registry),
-                        warn);
+  host::Experiment experiment =
+      host::resolve_experiment(std::move(file), invocation.overrides(), registry);
+  experiment.gate.reset();  // A recording skips nothing.
+  experiment.promise.reset();
+  host::PreparedRun run(std::move(experiment), warn);
   const std::vector<int> columns = kept_columns(invocation, run);
   std::vector<fs::path> inputs = run.input_files();
   inputs.push_back(experiment_file);

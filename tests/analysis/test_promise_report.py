@@ -40,7 +40,7 @@ def test_the_true_recall_comes_from_a_trace_or_an_exact_run(cli):
 def test_a_run_that_skips_is_not_ranked_against_an_exact_one_in_silence(cli):
     matrix = "matrix={strategy=['riffle', 'na'], 'promise.recall'=[0.7, 0.9], seed=[1, 2]}"
     printed = cli("batch", "case.toml", "-o", "runs", f"--set={matrix}").stdout
-    marked = [line.split()[0] for line in printed.splitlines() if "(recall 0." in line]
+    marked = [line.split()[0] for line in printed.splitlines() if "may skip" in line]
     assert marked == ["riffle", "riffle"]
 
     runs = riffle.open_runs("runs")
@@ -56,3 +56,15 @@ def test_a_run_that_skips_is_not_ranked_against_an_exact_one_in_silence(cli):
     assert "against exact ones" in page.text.rpartition("Ranking")[2]
     assert any("riffle (may skip)" in row for row in page.rows)
     assert "Recall promised" in page.figure_texts()
+
+
+def test_a_recall_of_one_is_the_same_strategy(cli):
+    never = ["--set=filters.rare.test=rare == 2", "--set=promise.scope=pooled"]
+    cli("batch", "case.toml", "-o", "runs", "--set=matrix={'promise.recall'=[0.8, 1.0]}", *never)
+    runs = riffle.open_runs("runs")
+    assert (runs.strategies, runs.axes) == (["riffle"], ["promise.recall"])
+    assert riffle.promise.recall(runs[0], runs[1])["true_recall"].notna().all()
+    cli("report", "runs")
+    rows = [row[:2] for row in Page(Path("runs/report.html")).rows]
+    assert ["0.8", "riffle (may skip)"] in rows
+    assert not any(row[0] in ("1", "1.0") and "skip" in row[1] for row in rows[2:] if row)

@@ -79,7 +79,8 @@ def _layout(log: Log) -> tuple[dict[str, dict[str, int]], bool]:
     if calls.are_concurrent(log):
         counts = dict.fromkeys(["stop", *ANSWERS], 1)
         answers = {table: tables[table] for table in ANSWERS if table in tables}
-        return answers | {"windows": counts}, "overload" in log.config and _is_timed(tables)
+        sheds_by_clock = "overload" in log.config and _is_timed(tables)
+        return answers | {"windows": counts}, sheds_by_clock or log.promised_recall is not None
     return tables, _is_timed(tables)
 
 
@@ -162,4 +163,4 @@ def differences(old: Digest, new: Digest) -> Iterator[str]:
     what = "answers" if "matches/item" in old.columns else "counts of matches"
     yield f"its {what} " + ("are the same" if old.answers == new.answers else "differ")
     if old.measured:
-        yield "its costs or deadlines came from the clock, so what depends on them cannot repeat"
+        yield "costs, deadlines or skips came from the clock, so what depends on them cannot repeat"

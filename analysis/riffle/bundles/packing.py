@@ -155,7 +155,7 @@ def pack(
     )
     if measured := sum(run.digest.measured for run in runs):
         warnings.warn(
-            f"in {measured} of the runs, costs or deadlines came from the clock, so what depends "
-            "on them cannot repeat; state the costs, or run on a trace",
+            f"in {measured} of the runs, costs, deadlines or skips came from the clock, so what "
+            "depends on them cannot repeat; state the costs, or run on a trace",
             stacklevel=1,
         )

@@ -91,7 +91,11 @@ def labels(table: pd.DataFrame, runs: RunSet, settings: Sequence[str] = ()) -> p
             marks[name] = " (oracle, may skip)" if log.oracle else " (may skip)"
         if log.oracle and _is_estimate(log):
             marks[name] = " (oracle, estimate)"
-    strategies = [name + marks.get(name, "") for name in table["strategy"]]
+    exact = table.get("promise.recall", pd.Series(0, table.index)) == 1
+    strategies = [
+        name + ("" if is_exact and name not in oracles else marks.get(name, ""))
+        for name, is_exact in zip(table["strategy"], exact, strict=True)
+    ]
     return shown.reindex(table.index).assign(Strategy=strategies)
 
 

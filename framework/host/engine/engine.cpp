@@ -284,12 +284,12 @@ bool Engine::take_probes(ItemState& item, Strategist& asker) {
   }
 }
 
-/// In the written order and in the gate's name, since the orderer has been told that they are
+/// By the estimates and in the gate's name, since the orderer has been told that they are
 /// closed.
 bool Engine::answer_withdrawn(ItemState& item) {
   if (item.stage == Stage::Withdrawn) keeper_->withdraw_stale(item);
   for (int filter = std::exchange(item.wanted, RIFFLE_NONE);; filter = RIFFLE_NONE) {
-    if (filter == RIFFLE_NONE) filter = PromiseKeeper::owed_filter(item);
+    if (filter == RIFFLE_NONE) filter = keeper_->owed_filter(item);
     if (filter == RIFFLE_NONE) return true;
     if (!evaluate_after_guards(item, filter, RIFFLE_FOR_ANSWER, gate_->plugin.index()))
       return false;

@@ -107,10 +107,18 @@ void PromiseKeeper::confirm(ItemState& item) {
   }
 }
 
-int PromiseKeeper::owed_filter(ItemState& item) {
+int PromiseKeeper::owed_filter(ItemState& item) const {
+  const riffle_state& estimates = books_.state;
+  const auto price = [&](int filter, bool outcome) {
+    double cost = estimates.own_cost[filter];
+    for (const int feature : books_.problem.features_of[filter])
+      cost += item.feature_paid[feature] != 0 ? 0 : estimates.feature_cost[feature];
+    const double selectivity = estimates.selectivity[filter];
+    return cost / std::max(outcome ? selectivity : 1 - selectivity, 1e-9);
+  };
   for (const Grant& grant : item.grants) {
     if (!grant.skipped || grant.chance < 1) continue;
-    if (const int filter = item.graph.first_needed(grant.query); filter != RIFFLE_NONE)
+    if (const int filter = item.graph.next_needed(grant.query, price); filter != RIFFLE_NONE)
       return filter;
   }
   return RIFFLE_NONE;

@@ -48,7 +48,7 @@ class PromiseKeeper : boost::noncopyable {
   /// Whether that has left grants of later items stale. It says so once.
   bool was_overdrawn() { return std::exchange(overdrawn_, false); }
   /// A filter that a skipped query needs now that its grant is withdrawn, or RIFFLE_NONE.
-  static int owed_filter(ItemState& item);
+  int owed_filter(ItemState& item) const;
   /// After the item's last evaluation: answers what those prove anyway, and counts the matches.
   void close(ItemState& item);
 

@@ -1,5 +1,7 @@
 // Where the residual graph reads the queries' trees: for formulas, whose edges are the filters that
 // can still change them, and for skipped queries.
+#include <climits>
+#include <cmath>
 #include <utility>
 
 #include "engine/residual_graph.hpp"
@@ -27,13 +29,22 @@ void ResidualGraph::skip(std::span<const std::int32_t> queries) {
   }
 }
 
-int ResidualGraph::first_needed(int query) {
+int ResidualGraph::next_needed(int query, const std::function<double(int, bool)>& price) {
   simplified(query);
   const std::span<const Term> terms = problem_.terms_of(query);
-  for (int at = 0; at < std::ssize(terms); ++at) {
-    if (is_leaf(terms[at]) && whole_.residue.matters(at)) return terms[at].filter;
+  std::pair best(HUGE_VAL, INT_MAX);
+  const auto consider = [&](int at, bool closes_by_holding) {
+    if (!is_leaf(terms[at]) || !whole_.residue.matters(at)) return;
+    const bool closing_outcome = (terms[at].need != 0) == closes_by_holding;
+    best = std::min(best, {price(terms[at].filter, closing_outcome), terms[at].filter});
+  };
+  consider(0, false);
+  for (int group = 0; group < std::ssize(terms); ++group) {
+    if (is_leaf(terms[group])) continue;
+    for (const int part : Parts(terms, group))
+      consider(part, 2 * terms[group].need <= terms[group].parts);
   }
-  return RIFFLE_NONE;
+  return best.second != INT_MAX ? best.second : RIFFLE_NONE;
 }
 
 bool ResidualGraph::answer_if_proved(int query) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <riffle/formula.hpp>
 #include <span>
 #include <vector>
@@ -52,8 +53,9 @@ class ResidualGraph {
 
   /// Closes open queries as blocked, before any outcome. Their filters can still be probed.
   void skip(std::span<const std::int32_t> queries);
-  /// Of a skipped query: the first filter, as written, that could still change it; or RIFFLE_NONE.
-  int first_needed(int query);
+  /// Of a skipped query: a filter that could still change it, or RIFFLE_NONE. It has the least
+  /// `price`, which is given the outcome that would help to decide its group.
+  int next_needed(int query, const std::function<double(int filter, bool outcome)>& price);
   /// Gives a skipped query its answer, if the outcomes prove one.
   bool answer_if_proved(int query);
 

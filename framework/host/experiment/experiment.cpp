@@ -98,9 +98,8 @@ void read_gate(const Node& gate, Registry& registry, Experiment& experiment, Nod
     if (Strategies::is_from_named(gate)) return;
     throw InputError(gate.where, "a gate skips only under a promise; add [promise] with a recall");
   }
-  PluginUse use = read_plugin_entry(RIFFLE_GATE, gate, registry);
-  config.set("gate", to_config(use));
-  if (experiment.promise->recall < 1) experiment.gate = std::move(use);
+  experiment.gate = read_plugin_entry(RIFFLE_GATE, gate, registry);
+  config.set("gate", to_config(*experiment.gate));
 }
 
 void read_strategy(const Node& strategy, Registry& registry, Experiment& experiment) {

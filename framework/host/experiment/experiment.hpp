@@ -38,7 +38,9 @@ struct Experiment {
   std::vector<PluginUse> monitors;
   std::optional<PluginUse> updater;
   std::optional<PluginUse> shedder;
-  std::optional<PluginUse> gate;  ///< only under a promise of less than everything
+  std::optional<PluginUse> gate;  ///< only under a promise
+
+  bool may_skip() const { return gate && promise->recall < 1; }
 
   /// All of the above as an experiment that runs the same from any folder.
   Node config;

@@ -131,10 +131,14 @@ void PreparedRun::prepare() {
   if (const auto& promise = experiment_.promise) {
     engine_->keep_promise(*promise, experiment_.seed);
     if (experiment_.gate) {
-      engine_->add_strategist(add_plugin(*experiment_.gate), visible);
+      // Idle, it is still listed, so that a strategy is the same one at every recall.
+      Instance& gate = add_plugin(*experiment_.gate);
+      if (experiment_.may_skip()) engine_->add_strategist(gate, visible);
     } else if (promise->recall < 1) {
-      channel_.warn(fmt::format("strategy \"{}\" has no gate, so it answers exactly",
-                                experiment_.strategy_name));
+      channel_.warn(
+          fmt::format("strategy \"{}\" has no gate here, so it answers exactly; give it a "
+                      "\"gate\", or name one that has it with --strategy",
+                      experiment_.strategy_name));
     }
   }
   if (experiment_.overload) {
@@ -249,7 +253,7 @@ bool PreparedRun::has_oracle() const {
 
 std::vector<RecallEstimate> PreparedRun::recalls() const {
   if (!engine_->keeper()) return {};
-  return estimate_recalls(*engine_->keeper(), experiment_.gate.has_value());
+  return estimate_recalls(*engine_->keeper(), experiment_.may_skip());
 }
 
 std::optional<std::int64_t> PreparedRun::expected_items() const {

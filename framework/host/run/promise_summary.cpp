@@ -21,15 +21,18 @@ std::string at_least(double recall) {
 
 std::string with_interval(const RecallEstimate& own) {
   if (own.skips == 0) return "1, as nothing was skipped";
+  if (std::isnan(own.recall)) return "unknown, as no match was found";
   if (std::isnan(own.low)) return fmt::format("about {:.3f}", own.recall);
   return fmt::format("about {:.3f} (95%: {} to {:.3f})", own.recall, at_least(own.low), own.high);
 }
 
 /// What exact answers would have cost is not known, so the stream's exact beginning stands in.
-std::string saving(const PromiseKeeper& keeper) {
+std::string saving(const Engine& engine) {
+  const PromiseKeeper& keeper = *engine.keeper();
   const Spending& before = keeper.before_first_skip();
   const Spending& since = keeper.since_first_skip();
   if (since.items == 0) return "none, as nothing was skipped";
+  if (engine.selects_queries()) return "unknown, as the queries differ from item to item";
   if (before.cost <= 0) return "unknown, as nothing was paid before the first skip";
   const double mean = (before.cost + since.cost) / static_cast<double>(before.items + since.items);
   return fmt::format("about {:.0f}%, if exact answers cost {} an item, as the first {} did",
@@ -65,7 +68,7 @@ std::vector<std::pair<std::string, std::string>> promise_lines(const PreparedRun
   std::vector<std::pair<std::string, std::string>> lines{
       {"skipped",
        fmt::format("{} of {} answers ({:.1f}%) are unknown", all.skips, all.answers, 100 * share)},
-      {"skips saved", saving(*run.engine().keeper())},
+      {"skips saved", saving(run.engine())},
       {"guaranteed",
        fmt::format("a recall of {} for {}, with confidence {} ({} was promised)",
                    at_least(guaranteed), promise.pooled ? "all matches together" : "each query",

@@ -27,7 +27,7 @@ RecallEstimate estimate_of(const SkipTally& tally) {
   return {.answers = tally.answers,
           .skips = tally.skips,
           .matches = tally.matches,
-          .recall = recall_after(tally.lost),
+          .recall = tally.matches == 0 && tally.skips > 0 ? kUnknown : recall_after(tally.lost),
           .low = recall_after(std::ceil(most)),
           .high = recall_after(std::floor(gamma_quantile(tally.lost, tally.lost_variance, kTail)))};
 }
@@ -51,7 +51,8 @@ std::vector<RecallEstimate> estimate_recalls(const PromiseKeeper& keeper, bool h
   for (int query = 0; const SkipTally& tally : keeper.tallies()) {
     RecallEstimate& own = estimates.emplace_back(estimate_of(tally));
     own.query = query++;
-    own.too_rare = has_gate && !keeper.was_open(own.query);
+    own.too_rare =
+        has_gate && !keeper.was_open(own.query) && !keeper.account_of(own.query).bears_a_skip();
     if (promise.pooled) {
       // One that is hardly ever answered has no evidence of its misses, only a wide interval.
       own.starved = own.high < promise.recall || own.low < promise.recall / 2;

@@ -80,7 +80,7 @@ void run_job(const Job& job, const WarningHandler& warn, const std::atomic<bool>
   if (!note.empty() && !job.replaces.empty()) {
     require_no_worse(read_result(partial, note),
                      read_result(folder.log(job.name), read_file(folder.error_note(job.id))),
-                     run.overload() || run.experiment().gate);
+                     run.overload() || run.experiment().may_skip());
   }
   folder.publish(partial, job.name, note);
 }

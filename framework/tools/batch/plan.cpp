@@ -110,7 +110,7 @@ void Plan::add_cells() {
       added.strategy = experiment.strategy_name;
       added.setting = setting_of(experiment);
       added.answers_vary = experiment.overload || experiment.config.find("promise") != nullptr;
-      if (experiment.gate) added.promised_recall = experiment.promise->recall;
+      if (experiment.may_skip()) added.promised_recall = experiment.promise->recall;
       added.first_cell = cells_.size();
     }
     const auto [run, is_new_run] =

@@ -118,7 +118,8 @@ std::string results_table(const Plan& plan, const Results& results, const Flags&
       rows[r].push_back(std::move(entry));
     const Plan::Setup& setup = plan.setups()[plan.runs()[*runs_of_row[r].begin()].setup];
     if (std::string& remarks = rows[r].back(); setup.promised_recall)
-      remarks += fmt::format("{}(recall {})", remarks.empty() ? "" : " ", *setup.promised_recall);
+      remarks += fmt::format("{}(may skip; promised {})", remarks.empty() ? "" : " ",
+                             *setup.promised_recall);
   }
   return aligned(rows, labels);
 }

@@ -82,6 +82,7 @@ def of_run(log: Log, options: Options) -> Iterator[Block]:
         f"{whom}, with confidence {terms['confidence']:g}."
     )
     if not promise.has_recall(log):
+        yield Text("Its recall is worked out as a run ends, which this one has not done by itself.")
         return
     table, refusals = with_refusals(lambda: promise.recall(log, options.truth))
     yield from refusals

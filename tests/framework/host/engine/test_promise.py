@@ -149,3 +149,22 @@ class Thrifty(Gate):
         == table("case.h5", "recall")["matches"][0]
     )
     assert "return a number" in cli("run", "case.toml", gate, "--force", status=1).stderr
+
+
+def test_withdrawn_grants_are_not_answered_in_a_dear_written_order(cli):
+    changes = ["filters.hot.cost=100", "filters.hot.calls.batch=16", "in_flight=512"]
+    changes += ["queries={both=['hot', 'wet']}", "strategy=skip-blind"]
+    costs = []
+    for recall in (0.8, 1):
+        options = [f"--set={change}" for change in [*changes, f"promise.recall={recall}"]]
+        cli("run", "case.toml", "--force", *options)
+        costs.append(table("case.h5", "items")["cost"].mean())
+    assert costs[0] < costs[1]
+
+
+def test_what_cannot_be_known_is_not_given_a_figure(cli):
+    never = ["--set=filters.rare.test=rare == 2", "--set=promise.scope=pooled"]
+    late = "--set=queries.wet={formula='wet', from=500}"
+    printed = cli("run", "case.toml", *never, late).stdout
+    assert '"rare": unknown, as no match was found' in printed
+    assert "unknown, as the queries differ" in printed
