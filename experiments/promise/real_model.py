@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -34,8 +35,10 @@ def main() -> None:
     options = parser.parse_args()
     options.output.mkdir(parents=True, exist_ok=True)
     timed(options.output / "warm-up.h5", limit=10)  # which may have to download the model
-    promised = timed(options.output / "promised.h5")
-    exact = timed(options.output / "exact.h5", **{"promise.recall": 1.0})
+    # Side by side, so that a machine whose speed wanders treats both alike.
+    with ThreadPoolExecutor() as pool:
+        exact_run = pool.submit(timed, options.output / "exact.h5", **{"promise.recall": 1.0})
+        promised, exact = timed(options.output / "promised.h5"), exact_run.result()
     table = pd.DataFrame(
         [
             {"": "exact"} | {key: f"{value:,.0f}" for key, value in exact.items()},

@@ -262,7 +262,7 @@ def test_measured_costs_are_left_out_or_named_as_the_cause(cli, tmp_path):
     done = cli(*REPRODUCE, status=1)
     adaptive, fixed = sorted(done.stdout.splitlines()[:2])
     assert fixed.endswith(": the same, apart from its measured costs")
-    assert "its answers are the same; its costs or deadlines came from the clock" in adaptive
+    assert "its answers are the same; costs, deadlines or skips came from the clock" in adaptive
     assert "code" not in done.stderr
 
 
