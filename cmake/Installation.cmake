@@ -1,13 +1,16 @@
 # What is installed beside the binaries, and the archive of it all.
 
 # So that the targets `riffle` and `plugins`, which `make build` builds, are enough to install.
-add_dependencies(plugins riffle_engine)
+add_dependencies(plugins riffle_guest)
+if(NOT SKBUILD)
+  add_dependencies(plugins riffle_engine)
+  # The package holds links to the runtime of Python plugins. An installation gets the files.
+  riffle_install_folder(analysis/riffle lib/riffle/python/riffle PATTERN embedded EXCLUDE PATTERN plugin EXCLUDE)
+  install(DIRECTORY plugins/lib/python/riffle DESTINATION lib/riffle/python PATTERN __pycache__ EXCLUDE)
+endif()
 
 riffle_install_folder(framework/include/riffle include/riffle)
 riffle_install_folder(plugins/common include/common)
-# The package holds links to the runtime of Python plugins. An installation gets the files.
-riffle_install_folder(analysis/riffle lib/riffle/python/riffle PATTERN embedded EXCLUDE PATTERN plugin EXCLUDE)
-install(DIRECTORY plugins/lib/python/riffle DESTINATION lib/riffle/python PATTERN __pycache__ EXCLUDE)
 foreach(folder IN ITEMS data docs examples experiments)
   riffle_install_folder(${folder} share/riffle/${folder} PATTERN public EXCLUDE PATTERN templates EXCLUDE)
 endforeach()

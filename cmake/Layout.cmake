@@ -18,6 +18,10 @@ cmake_dependent_option(RIFFLE_BUNDLE
 function(riffle_install target destination)
   cmake_path(RELATIVE_PATH RIFFLE_RUNTIME_DIR BASE_DIRECTORY ${destination} OUTPUT_VARIABLE runtime)
   set(rpath "$ORIGIN/${runtime}/lib")
+  if(SKBUILD)  # The prefix is site-packages/riffle/_prefix.
+    string(REGEX REPLACE "[^/]+" ".." up ${destination})
+    set(rpath "$ORIGIN/${up}/../../pyarrow")
+  endif()
   set_target_properties(${target} PROPERTIES
     INSTALL_RPATH ${rpath} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${target} DESTINATION ${destination})

@@ -39,10 +39,23 @@ riffle_layer(tools/trace USES run)
 riffle_layer(tools/verify USES run)
 
 riffle_layer(cli USES batch check explain rerun scaffold trace verify PRIVATE Boost::program_options)
-target_compile_definitions(layer-cli PRIVATE RIFFLE_BUILD_PYTHON="${Python3_EXECUTABLE}")
+target_compile_definitions(layer-cli PRIVATE
+  RIFFLE_BUILD_PYTHON="$<$<NOT:$<BOOL:${SKBUILD}>>:${Python3_EXECUTABLE}>")
 # As objects, since nothing refers to a command: each adds itself.
-add_executable(riffle $<TARGET_OBJECTS:layer-cli>)
+add_executable(riffle main.cpp $<TARGET_OBJECTS:layer-cli>)
 target_link_libraries(riffle PRIVATE layer-cli)
+
+# The host as a guest in Python: for riffle.answer, and as the wheel's command.
+add_library(riffle_guest MODULE guest/exports.cpp guest/session.cpp $<TARGET_OBJECTS:layer-cli>)
+target_link_libraries(riffle_guest PRIVATE layer-cli ${CMAKE_DL_LIBS})
+target_link_options(riffle_guest PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(riffle_guest PROPERTIES
+  OUTPUT_NAME riffle-guest LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/riffle)
+riffle_install(riffle_guest lib/riffle)
+if(SKBUILD)
+  set_target_properties(riffle PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
 riffle_install(riffle bin)
 
 # lib/libriffle.so exports <riffle/application.hpp> and nothing of the host's.

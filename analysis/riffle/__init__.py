@@ -1,24 +1,35 @@
-"""Riffle's logs as pandas tables, statistics, figures and reports. See docs/analysis.md."""
+"""Answers queries over frames and streams, and reads the logs of runs.
+
+See docs/notebook.md and docs/analysis.md.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from riffle import calls, costs, detection, export, overload, plots, promise, stats
+    from riffle._in_process.answering import answer, stream
+    from riffle._in_process.arguments import Filter
+    from riffle._in_process.results import Answer, Result
     from riffle.difference.contents import first_difference
     from riffle.difference.gap import diff
     from riffle.errors import InputError, RunError
     from riffle.explanation import explain
     from riffle.export import save
+    from riffle.installation import prefix
     from riffle.launch import batch, run
     from riffle.log import Log, open_log
     from riffle.runs import Runs, open_runs
 
 __all__ = [
+    "Answer",
+    "Filter",
     "InputError",
     "Log",
+    "Result",
     "RunError",
     "Runs",
+    "answer",
     "batch",
     "calls",
     "costs",
@@ -31,14 +42,22 @@ __all__ = [
     "open_runs",
     "overload",
     "plots",
+    "prefix",
     "promise",
     "run",
     "save",
     "stats",
+    "stream",
 ]
 
 # Loaded on first use: cluster workers and plugins import this package too, and need no pandas.
 _HOMES = {
+    "answer": "_in_process.answering",
+    "stream": "_in_process.answering",
+    "Filter": "_in_process.arguments",
+    "Answer": "_in_process.results",
+    "Result": "_in_process.results",
+    "prefix": "installation",
     "first_difference": "difference.contents",
     "diff": "difference.gap",
     "explain": "explanation",

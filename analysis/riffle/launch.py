@@ -1,24 +1,22 @@
 """Starts the program from a notebook or a script, and opens what it wrote."""
 
-import json
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date, time
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from riffle.errors import InputError, RunError
+from riffle.installation import find_program as find_program
 from riffle.log import Log, StrPath
 from riffle.runs import Runs, open_runs
+from riffle.toml import toml_entries
+from riffle.toml import toml_value as toml_value
 
 Experiment = StrPath | Mapping[str, Any]
 BAD_INPUT = 2
@@ -27,58 +25,12 @@ FINISHED = re.compile(r"\d+ failed; the logs are in ")
 WARNING = re.compile(r"warning: (.*(?:\n .*)*)")
 
 
-def find_program() -> Path:
-    """RIFFLE_PROGRAM, else the program that this package came with, else `riffle` on the PATH."""
-    if chosen := os.environ.get("RIFFLE_PROGRAM"):
-        return Path(chosen)
-    package = Path(__file__).absolute().parent
-    # The package lies in PREFIX/lib/riffle/python, or in a checkout's analysis folder.
-    installed = package.parent.parent.parent.parent / "bin" / "riffle"
-    built = package.parent.parent / "build" / "bin" / "riffle"
-    for program in (
-        installed if package.parent.name == "python" else built,
-        shutil.which("riffle"),
-    ):
-        if program and os.access(program, os.X_OK):
-            return Path(program)
-    raise RunError("cannot find the program; put `riffle` on the PATH, or set RIFFLE_PROGRAM")
-
-
-def toml_value(value: Any, key: str = "") -> str:
-    """On one line. NumPy's values, paths, tuples and ranges stand for the plain ones."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int | float):
-        return repr(value)
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, str | os.PathLike):
-        return json.dumps(os.fspath(value), ensure_ascii=False).replace("\x7f", r"\u007f")
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(_toml_entries(value, key + ".")) + " }"
-    if isinstance(value, list | tuple | range):
-        return "[" + ", ".join(toml_value(entry, key) for entry in value) + "]"
-    raise InputError(
-        f"{key} is {value!r}, which an experiment cannot hold; "
-        "use a number, a text, a bool, a list or a dict, or leave the key out"
-    )
-
-
-def _toml_entries(table: Mapping[str, Any], prefix: str = "") -> list[str]:
-    return [
-        f"{toml_value(str(key))} = {toml_value(value, f'{prefix}{key}')}"
-        for key, value in table.items()
-    ]
-
-
 @contextmanager
 def _as_file(experiment: Experiment) -> Iterator[Path]:
     if not isinstance(experiment, Mapping):
         yield Path(experiment).absolute()
         return
-    text = "\n".join(_toml_entries(experiment)) + "\n"
+    text = "\n".join(toml_entries(experiment)) + "\n"
     # Relative paths start at the experiment's file, so it goes in the working folder if it can.
     folder = Path.cwd() if os.access(Path.cwd(), os.W_OK) else None
     with tempfile.NamedTemporaryFile(prefix=".experiment-", suffix=".toml", dir=folder) as file:

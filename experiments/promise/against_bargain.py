@@ -29,7 +29,7 @@ CASES = (
 
 
 def scored(name: str, label: str, items: int | None) -> pd.DataFrame:
-    """By naive Bayes on the first texts. Scores are ranks, since its own chances round to 0 or 1."""
+    """By naive Bayes on the first texts. Scores are ranks, as its chances round to 0 or 1."""
     table = read(path_of(name))
     words = [set(re.findall(r"[a-z]+", text.lower())) for text in table["text"]]
     counts: tuple[Counter[str], ...] = (Counter(), Counter())

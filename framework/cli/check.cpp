@@ -5,6 +5,7 @@
 #include "check/examination.hpp"
 #include "cli/command.hpp"
 #include "experiment/toml_reader.hpp"
+#include "support/installation.hpp"
 #include "support/quoting.hpp"
 
 namespace riffle::cli {
@@ -84,7 +85,8 @@ int check_plugin(const Invocation& invocation) {
 
   const auto child_command = [&](std::size_t first) {
     Texts words = arguments_for(invocation, request, request.only);
-    words.insert(words.begin(), {host::kThisProgram, "check-child", std::to_string(first)});
+    words.insert(words.begin(),
+                 {host::installation().command, "check-child", std::to_string(first)});
     return words;
   };
 

@@ -70,19 +70,6 @@ host::Experiment load_experiment(const Invocation& invocation, host::Registry& r
   return experiment;
 }
 
-void warn_of_dead_filters(const host::PreparedRun& run) {
-  const host::Ledger& ledger = run.engine().ledger();
-  std::vector<std::string> dead;
-  for (int filter = 0; filter < run.problem().filter_count(); ++filter) {
-    const host::OutcomeCounts& counts = ledger.counts(filter);
-    if (host::is_dead(counts.errors, counts.errors + counts.observations, ledger.items()))
-      dead.push_back(run.problem().filters[filter].name);
-  }
-  if (dead.empty()) return;
-  warn(fmt::format("\"{}\"{} failed on every call, so this run's cost compares with no other",
-                   dead[0], dead.size() > 1 ? fmt::format(" and {} more", dead.size() - 1) : ""));
-}
-
 int run_experiment(const Invocation& invocation) {
   const fs::path log_file = log_path(invocation);
   const std::string answers_file = invocation.get("answers");
@@ -130,7 +117,7 @@ int run_experiment(const Invocation& invocation) {
         "holds the items so far");
   }
 
-  warn_of_dead_filters(run);
+  host::warn_of_dead_filters(run, warn);
   fmt::print(answers_file == "-" ? stderr : stdout, "{}  {:<14}{}\n", host::summarise(run), "log",
              host::printable(log_file.string()));
   if (ending != host::Ending::Complete)

@@ -67,4 +67,4 @@ def test_a_recall_of_one_is_the_same_strategy(cli):
     cli("report", "runs")
     rows = [row[:2] for row in Page(Path("runs/report.html")).rows]
     assert ["0.8", "riffle (may skip)"] in rows
-    assert not any(row[0] in ("1", "1.0") and "skip" in row[1] for row in rows[2:] if row)
+    assert ["1", "riffle"] in rows

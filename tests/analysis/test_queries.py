@@ -20,7 +20,7 @@ def test_a_trace_gives_the_truth_about_shed_items(cli, seed, status):
     case.write()
     cli("record", "case.toml", "-o", "trace.h5", status=status)
     cli("run", "case.toml", "--set=overload={window=20, deadline=15}")
-    found = positives._from_trace(Path("trace.h5"), riffle.open_log("case.h5"))
+    found = positives.positives(riffle.open_log("case.h5"), "trace.h5")
     assert set(found.nonzero()[0]) == {item for item, _ in case.answers(True)}
 
 

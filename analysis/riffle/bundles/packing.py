@@ -28,6 +28,9 @@ def _finished_logs(source: Path) -> tuple[list[Log], int]:
     logs = [log for log in found.logs if log.complete]
     if not logs:
         raise InputError(f"{source} has no finished run; run the batch first")
+    for log in logs:
+        if log.config["workload"]["plugin"] == "frame":
+            raise InputError(f"the rows of {log.path} were in memory, so no bundle can repeat it")
     if unfinished := len(found.problems) + len(found.logs) - len(logs):
         warnings.warn(
             f"runs that failed or are not finished are left out: {unfinished}", stacklevel=1

@@ -6,9 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from riffle import stats
-from riffle.plots._facets import BARS, MOST_PANELS, by_setting
+from riffle.plots._facets import BARS, by_setting
 from riffle.plots.style import COLOURS, INK, legend, looks, panels, plain, styled
 
+MOST_PANELS = 6
 MOST_QUERIES = 30
 
 
@@ -24,8 +25,8 @@ def cost_against_recall(summary: pd.DataFrame, by: Sequence[str] = ()) -> Figure
         panel.set_title(title)
         for name, own in part.groupby("strategy", sort=False):
             found = stats.intervals(own, "cost", ["promised"]).sort_values("promised")
-            series = found["promised"], found["mean"], found["high"] - found["mean"]
-            entries[plain(name)] = panel.errorbar(*series, **BARS, **look[name])
+            margin, style = found["high"] - found["mean"], BARS | look[name]
+            entries[plain(name)] = panel.errorbar(found["promised"], found["mean"], margin, **style)
     for panel in grid:
         panel.set_ylim(bottom=0)
     figure.supxlabel("Recall promised")

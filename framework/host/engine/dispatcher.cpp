@@ -82,6 +82,7 @@ void Dispatcher::wait_until(Clock::time_point due) {
     const Channel::Away away(context_.channel);
     context_.bell->wait_until(std::min(due, Clock::now() + kLongestWait));
   }
+  context_.channel.pause_if_due();
   context_.channel.throw_if_stopped();
 }
 

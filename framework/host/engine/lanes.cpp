@@ -42,7 +42,13 @@ struct Lanes::Lane {
   Attempt* take() {
     std::unique_lock lock(mutex);
     news.wait(lock, [&] { return std::exchange(has_news, false); });
-    return attempt.get();
+    return is_abandoned ? nullptr : attempt.get();
+  }
+  /// Its thread ends once the attempt has. The rest is never freed, as only the engine may do that.
+  void abandon() {
+    const std::lock_guard lock(mutex);
+    is_abandoned = has_news = true;
+    news.notify_one();
   }
 
   std::unique_ptr<FilterPort> port;
@@ -50,6 +56,7 @@ struct Lanes::Lane {
   std::mutex mutex;
   std::condition_variable news;
   bool has_news = false;
+  bool is_abandoned = false;
   std::thread thread;
 };
 
@@ -68,6 +75,7 @@ Lanes::~Lanes() {
       lane->thread.join();
     } else {
       lane->port->plugin().cut_off();
+      lane->abandon();
       lane->thread.detach();
       std::ignore = lane.release();
     }

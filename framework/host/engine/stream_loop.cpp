@@ -2,13 +2,10 @@
 
 #include <thread>
 
-#include "engine/watchman.hpp"
-
 namespace riffle::host {
-namespace {
 
 /// Brings the workload's rows to a schedule, one at a time.
-class Feed {
+class Walk::Feed {
  public:
   Feed(Stream& stream, Channel& channel, std::int64_t limit)
       : stream_(stream),
@@ -70,64 +67,75 @@ class Feed {
   std::exception_ptr bad_input_;
 };
 
-void walk(Feed& feed, Engine& engine, Schedule& schedule) {
+Walk::Walk(Stream& stream, Engine& engine, Schedule& schedule, std::optional<std::int64_t> limit,
+           const std::atomic<bool>& stop)
+    : stream_(stream),
+      engine_(engine),
+      schedule_(schedule),
+      stop_(stop),
+      watchman_(engine.books().channel, stop),
+      feed_(std::make_unique<Feed>(stream, engine.books().channel, limit.value_or(INT64_MAX))) {}
+
+Walk::~Walk() = default;
+
+bool Walk::reaches_the_end(const std::atomic<bool>& enough) {
   // The workload may itself wait for rows, so a quiet one is not asked again at every step.
   constexpr std::chrono::milliseconds kRest{100};
-  Channel& channel = engine.books().channel;
-  Dispatcher& dispatcher = engine.books().evaluator.dispatcher();
-  Clock::time_point quiet_until;
-  for (;;) {
-    if (ItemState* item = engine.next_decided()) {
-      schedule.decided(*item);
+  Channel& channel = engine_.books().channel;
+  Dispatcher& dispatcher = engine_.books().evaluator.dispatcher();
+  while (!enough.load(std::memory_order_relaxed)) {
+    if (ItemState* item = engine_.next_decided()) {
+      schedule_.decided(*item);
       channel.pause_if_due();
       continue;
     }
     channel.throw_if_stopped();
-    if (engine.has_room()) {
-      if (std::optional<Arrival> arrival = schedule.next(feed.exhausted())) {
-        schedule.admitted(engine.admit(std::move(*arrival)));
+    if (engine_.has_room()) {
+      if (std::optional<Arrival> arrival = schedule_.next(feed_->exhausted())) {
+        schedule_.admitted(engine_.admit(std::move(*arrival)));
         continue;
       }
-      if (feed.was_quiet()) quiet_until = Clock::now() + kRest;
-      const bool idle = engine.flying() == 0;
-      if (idle && feed.exhausted()) return;
-      if (!dispatcher.can_send()) feed.forget_waits();
-      if (idle || (!feed.exhausted() && schedule.takes_offers() && !feed.is_slow() &&
-                   Clock::now() >= quiet_until)) {
-        feed.advance(schedule);
+      if (feed_->was_quiet()) quiet_until_ = Clock::now() + kRest;
+      const bool idle = engine_.flying() == 0;
+      if (idle && feed_->exhausted()) return true;
+      if (!dispatcher.can_send()) feed_->forget_waits();
+      if (idle || (!feed_->exhausted() && schedule_.takes_offers() && !feed_->is_slow() &&
+                   Clock::now() >= quiet_until_)) {
+        feed_->advance(schedule_);
         continue;
       }
     }
     if (!dispatcher.press()) throw Halt{Ending::OverBudget};
     channel.pause_if_due();
   }
+  return false;
 }
 
-}  // namespace
-
-Ending walk_stream(Stream& stream, Engine& engine, Schedule& schedule,
-                   std::optional<std::int64_t> limit, const std::atomic<bool>& stop) {
-  Channel& channel = engine.books().channel;
-  const Watchman watchman(channel, stop);
-  Feed feed(stream, channel, limit.value_or(INT64_MAX));
+std::optional<Ending> Walk::proceed(const std::atomic<bool>& enough) {
+  resting_.reset();
   Ending ending = Ending::Complete;
   try {
     try {
-      walk(feed, engine, schedule);
+      if (!reaches_the_end(enough)) {
+        resting_.emplace(engine_.books().channel);
+        return std::nullopt;
+      }
     } catch (const Halt& halt) {
       ending = halt.ending;
     }
-    engine.ground();
-    feed.throw_any_bad_input();
-    stream.require_same_inputs(true);
-    schedule.finish();
+    engine_.ground();
+    feed_->throw_any_bad_input();
+    stream_.require_same_inputs(true);
+    schedule_.finish();
   } catch (...) {
-    engine.ground();
-    schedule.abandon();
+    engine_.ground();
+    schedule_.abandon();
     throw;
   }
   // Ctrl-C also ends the program that feeds a pipe, and that is no true end of the stream.
-  return stop ? Ending::Interrupted : ending;
+  return stop_ ? Ending::Interrupted : ending;
 }
+
+Ending Walk::to_the_end() { return proceed(false).value_or(Ending::Interrupted); }
 
 }  // namespace riffle::host

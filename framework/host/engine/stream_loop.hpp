@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/engine.hpp"
+#include "engine/watchman.hpp"
 
 namespace riffle::host {
 
@@ -42,7 +43,29 @@ class Schedule : boost::noncopyable {
 };
 
 /// Until the stream ends, `limit` items have arrived, the budget is spent or `stop` is set.
-Ending walk_stream(Stream& stream, Engine& engine, Schedule& schedule,
-                   std::optional<std::int64_t> limit, const std::atomic<bool>& stop);
+class Walk : boost::noncopyable {
+ public:
+  Walk(Stream& stream, Engine& engine, Schedule& schedule, std::optional<std::int64_t> limit,
+       const std::atomic<bool>& stop);
+  ~Walk();
+
+  Ending to_the_end();
+  /// Or gives nothing once `enough` is set, and then any thread may call it again.
+  std::optional<Ending> proceed(const std::atomic<bool>& enough);
+
+ private:
+  class Feed;
+
+  bool reaches_the_end(const std::atomic<bool>& enough);
+
+  Stream& stream_;
+  Engine& engine_;
+  Schedule& schedule_;
+  const std::atomic<bool>& stop_;
+  Watchman watchman_;
+  std::unique_ptr<Feed> feed_;
+  Clock::time_point quiet_until_;
+  std::optional<Channel::Away> resting_;  ///< meanwhile the watchman commits
+};
 
 }  // namespace riffle::host

@@ -1,6 +1,7 @@
 #include "plugin/registry.hpp"
 
 #include <cstdlib>
+#include <fstream>
 #include <set>
 #include <sstream>
 
@@ -56,6 +57,11 @@ Registry Registry::standard(const std::vector<std::string>& plugin_path) {
 void Registry::add(const riffle_descriptor* descriptor) {
   const LoadedPlugin& plugin = plugins_.emplace_back(descriptor, fs::path());
   by_name_[{plugin.descriptor.role, plugin.descriptor.name}] = &plugin;
+}
+
+void Registry::add_file(const fs::path& file) {
+  for (const LoadedPlugin* plugin : load(file))
+    by_name_[{plugin->descriptor.role, plugin->descriptor.name}] = plugin;
 }
 
 const std::vector<const LoadedPlugin*>& Registry::load(const fs::path& file) {
@@ -130,6 +136,12 @@ const LoadedPlugin& Registry::require(int role, const std::string& name, const L
       throw InputError(fmt::format("{} holds no {}; use it in its own role", name, role_name));
     }
     if (const LoadedPlugin* plugin = find(role, name)) return *plugin;
+    // A build that leaves a plugin out may say why.
+    if (std::ifstream note(role_folder(folders_.back(), role) / (name + ".absent")); note) {
+      std::string reason;
+      std::getline(note, reason);
+      throw InputError(fmt::format("the {} \"{}\" is not here: {}", role_name, name, reason));
+    }
     for (const LoadedPlugin* other : all()) {
       if (other->name() != name) continue;
       if (other->descriptor.role == role) return *other;

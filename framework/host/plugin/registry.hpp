@@ -24,6 +24,9 @@ class Registry {
   /// A plugin that is linked into the program. The descriptor must outlive the registry.
   void add(const riffle_descriptor* descriptor);
 
+  /// Makes a file's plugins known by their names.
+  void add_file(const std::filesystem::path& file);
+
   /// `name` may also be the path of a file, relative to where it was written.
   const LoadedPlugin& require(int role, const std::string& name, const Location& where);
   const LoadedPlugin* find(int role, const std::string& name);

@@ -223,15 +223,25 @@ void PreparedRun::destroy_plugins() {
 }
 
 Ending PreparedRun::execute(std::vector<Sink*> sinks, const std::atomic<bool>& stop) {
-  channel_.connect(std::move(sinks));
-  Ending ending = Ending::Complete;
+  connect(std::move(sinks));
+  return proceed(stop, false).value_or(Ending::Interrupted);
+}
+
+std::optional<Ending> PreparedRun::proceed(const std::atomic<bool>& stop,
+                                           const std::atomic<bool>& enough) {
+  std::optional<Ending> ending;
   try {
-    engine_->start();
-    Schedule in_arrival_order(*engine_);
-    ending = walk_stream(*stream_, *engine_, overload_ ? *overload_ : in_arrival_order,
-                         experiment_.limit, stop);
+    if (!walk_) {
+      engine_->start();
+      Schedule& schedule = overload_ ? *overload_ : in_arrival_order_.emplace(*engine_);
+      walk_.emplace(*stream_, *engine_, schedule, experiment_.limit, stop);
+    }
+    ending = walk_->proceed(enough);
+    if (!ending) return ending;
+    walk_.reset();
     engine_->finish();
   } catch (...) {
+    walk_.reset();
     engine_->close();
     throw;
   }

@@ -18,6 +18,9 @@ class PreparedRun : boost::noncopyable {
 
   /// If this throws, the sinks have still had every item that was finished, and its window.
   Ending execute(std::vector<Sink*> sinks, const std::atomic<bool>& stop);
+  /// The same in stages: each ends with nothing once `enough` is set. Go on until there is an end.
+  void connect(std::vector<Sink*> sinks) { channel_.connect(std::move(sinks)); }
+  std::optional<Ending> proceed(const std::atomic<bool>& stop, const std::atomic<bool>& enough);
 
   const Experiment& experiment() const { return experiment_; }
   const Problem& problem() const { return problem_; }
@@ -57,6 +60,8 @@ class PreparedRun : boost::noncopyable {
   std::optional<Books> books_;
   std::optional<Engine> engine_;
   std::optional<OverloadSchedule> overload_;
+  std::optional<Schedule> in_arrival_order_;
+  std::optional<Walk> walk_;
 };
 
 }  // namespace riffle::host

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "support/file_hashes.hpp"
+#include "support/installation.hpp"
 #include "support/json.hpp"
 #include "support/sha256.hpp"
 
@@ -30,7 +31,7 @@ Json describe_host() {
 const char* riffle_version() { return RIFFLE_VERSION; }
 
 const std::string& host_hash() {
-  static const std::string hash = sha256_of_file("/proc/self/exe");
+  static const std::string hash = sha256_of_file(installation().code);
   return hash;
 }
 

@@ -183,6 +183,19 @@ std::string why_it_ended(Ending ending, const PreparedRun& run) {
   return fmt::format("stopped by its budget of {}", *run.experiment().budget);
 }
 
+void warn_of_dead_filters(const PreparedRun& run, const WarningHandler& warn) {
+  const Ledger& ledger = run.engine().ledger();
+  std::vector<std::string> dead;
+  for (int filter = 0; filter < run.problem().filter_count(); ++filter) {
+    const OutcomeCounts& counts = ledger.counts(filter);
+    if (is_dead(counts.errors, counts.errors + counts.observations, ledger.items()))
+      dead.push_back(run.problem().filters[filter].name);
+  }
+  if (dead.empty()) return;
+  warn(fmt::format("\"{}\"{} failed on every call, so this run's cost compares with no other",
+                   dead[0], dead.size() > 1 ? fmt::format(" and {} more", dead.size() - 1) : ""));
+}
+
 std::string summarise(const PreparedRun& run) {
   const Ledger& ledger = run.engine().ledger();
   std::string text =

@@ -21,6 +21,8 @@ std::string error_share(std::int64_t errors, std::int64_t evaluations);
 /// Whether a filter failed on every call, and on too many for a few bad cells to explain it.
 bool is_dead(std::int64_t errors, std::int64_t calls, std::int64_t items);
 
+void warn_of_dead_filters(const PreparedRun& run, const WarningHandler& warn);
+
 /// Several lines, without the place of the log.
 std::string summarise(const PreparedRun& run);
 

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kHashDigits = 64;
 
 std::map<std::string, std::string>& hashes_by_stamp() {
-  static std::map<std::string, std::string> hashes;
+  static thread_local std::map<std::string, std::string> hashes;  // runs may share a process
   return hashes;
 }
 

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "batch/job.hpp"
+#include "support/installation.hpp"
 
 namespace riffle::host {
 
@@ -27,7 +28,8 @@ class Pool {
  private:
   struct Child {
     Child(const char* command, const Job& job, std::optional<Seconds> time_limit, Handler on_end)
-        : process({kThisProgram, command}, job.encode(), time_limit), on_end(std::move(on_end)) {}
+        : process({installation().command, command}, job.encode(), time_limit),
+          on_end(std::move(on_end)) {}
     Process process;
     Handler on_end;
   };

@@ -17,9 +17,6 @@ namespace riffle::host {
 
 using Seconds = std::chrono::duration<double>;
 
-/// As a command's first word: this very program, even if its file has been replaced since.
-inline constexpr const char* kThisProgram = "/proc/self/exe";
-
 /// The child leads a process group of its own, so a terminal's Ctrl-C reaches only the parent, and
 /// whatever the child starts ends with it. It is killed if the thread that started it ends.
 class Process : boost::noncopyable {

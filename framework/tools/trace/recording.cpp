@@ -68,7 +68,7 @@ class Recording final : Schedule, Sink {
     try {
       engine_.evaluate_everything();
       engine_.start();
-      ending = walk_stream(run_.stream(), engine_, *this, experiment.limit, stop);
+      ending = Walk(run_.stream(), engine_, *this, experiment.limit, stop).to_the_end();
     } catch (const std::exception& cause) {
       close_failed(cause.what());
       throw;

@@ -1,1 +1,1 @@
-riffle_shipped_plugin(LIBRARIES embedded_python)
+riffle_python_plugin()

@@ -94,8 +94,11 @@ class PythonFilter : public Filter {
   }
 
   Result call(const char* method) try {
-    return with_python([&] { return result_of(returned_ = function_.attr(method)(cells())); },
-                       thread_);
+    return with_python(
+        [&] {
+          return result_of(returned_ = call_from_any_thread(function_.attr(method), cells()));
+        },
+        thread_);
   } catch (const std::runtime_error& error) {
     return Result::error(error.what());
   }
@@ -105,7 +108,7 @@ class PythonFilter : public Filter {
     const auto call_once = [&] {
       py::list rows;
       for ([[maybe_unused]] const Item current : items) rows.append(cells());
-      returned_ = function_.attr(method)(rows);
+      returned_ = call_from_any_thread(function_.attr(method), rows);
       std::vector<Result> results;
       for (const py::handle one : returned_) results.push_back(result_of(one));
       return results;

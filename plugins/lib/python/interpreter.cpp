@@ -1,5 +1,6 @@
 #include "python/interpreter.hpp"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <pybind11/eval.h>
 #include <unistd.h>
@@ -46,6 +47,20 @@ void check(const PyStatus& status) {
 
 /// Of the plugins that link this, the one that started the interpreter ends it.
 bool started_here = false;
+
+/// Python started the host, and not the other way round.
+enum class Hosting : std::uint8_t { Unknown, None, Command, Guest };
+Hosting hosting = Hosting::Unknown;
+constexpr const char* kHosted = "riffle.embedded.hosted";
+
+void find_hosting() {
+  const py::dict modules = py::module_::import("sys").attr("modules");
+  if (!modules.contains(kHosted)) {
+    hosting = Hosting::None;
+  } else {
+    hosting = modules[kHosted].attr("is_command").cast<bool>() ? Hosting::Command : Hosting::Guest;
+  }
+}
 
 /// Python takes over Ctrl-C, which is the host's, when `_signal` is first imported. So does
 /// asyncio.run, if Python believes that it has its own handler. The handler that it is told of here
@@ -107,6 +122,17 @@ struct Calls {
 };
 Calls* calls = nullptr;
 
+/// Before 3.14, a Python that is ending unwinds any thread that asks for its lock, which would
+/// abort the process. Such a thread stops here instead, as it does in later versions.
+template <class Body>
+auto parked_if_python_ends(Body body) {
+  try {
+    return body();
+  } catch (const abi::__forced_unwind&) {
+    for (;;) pause();
+  }
+}
+
 /// Without it, threading.local would forget everything between two calls.
 class KeptThreadState {
  public:
@@ -114,7 +140,7 @@ class KeptThreadState {
   KeptThreadState(const KeptThreadState&) = delete;
   KeptThreadState& operator=(const KeptThreadState&) = delete;
   ~KeptThreadState() {
-    PyEval_RestoreThread(state_);
+    parked_if_python_ends([&] { PyEval_RestoreThread(state_); });
     PyGILState_Release(lock_);
   }
 
@@ -130,8 +156,11 @@ PyGILState_STATE take_lock(Thread thread) {
     static thread_local const KeptThreadState kept;
   } else if (Py_IsInitialized() == 0) {
     initialise();
+  } else if (Py_Version >> 16 != PY_VERSION_HEX >> 16) {
+    throw BadInput("this Riffle was built for Python " PY_VERSION
+                   "; use that version, or pip install riffle-engine");
   }
-  return PyGILState_Ensure();
+  return parked_if_python_ends(PyGILState_Ensure);
 }
 
 /// A call that was cancelled at its timeout needs a moment to return.
@@ -167,6 +196,10 @@ void leave_without_cleaning_up() {
 
 /// As a script ends: waits for threads, ends pools, calls atexit handlers and closes files.
 void finalise() {
+  if (hosting == Hosting::Command && !calls_return()) {
+    const py::gil_scoped_acquire lock;
+    py::module_::import(kHosted).attr("has_open_calls") = true;
+  }
   if (!std::exchange(started_here, false)) return;
   dup2(STDERR_FILENO, STDOUT_FILENO);
   if (!calls_return()) return leave_without_cleaning_up();
@@ -180,6 +213,10 @@ void finalise() {
 
 Scope::Scope(Thread thread) : thread_(thread), lock_(take_lock(thread)) {
   if (calls == nullptr) calls = &py::get_or_create_shared_data<Calls>("riffle.calls");
+  if (hosting == Hosting::Unknown) {
+    find_hosting();
+    if (hosting == Hosting::Guest) Output::shared().leave_alone();
+  }
   if (thread_ == Thread::Host) Output::shared().divert();
 }
 
@@ -187,6 +224,13 @@ Scope::~Scope() {
   if (thread_ == Thread::Host) Output::shared().restore();
   PyGILState_Release(lock_);
   if (thread_ == Thread::Call) --calls->open;
+}
+
+py::object call_from_any_thread(const py::object& function, const py::object& argument) {
+  PyObject* result =
+      parked_if_python_ends([&] { return PyObject_CallOneArg(function.ptr(), argument.ptr()); });
+  if (result == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(result);
 }
 
 void throw_explained(const py::error_already_set& error) {
@@ -207,7 +251,7 @@ void throw_explained(const py::error_already_set& error) {
 py::module_ import(const char* name) {
   static constexpr const char* kBoot = "python/riffle/embedded/boot.py";
   static bool booted = false;
-  if (!booted) {
+  if (!booted && hosting == Hosting::None) {
     const fs::path script = folder_above(library_with(&booted), kBoot) / kBoot;
     py::module_::import("runpy").attr("run_path")(to_str(script.string()));
     booted = true;

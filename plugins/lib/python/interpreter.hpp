@@ -32,6 +32,9 @@ class Scope {
 /// Throws a BadInput of Python's as one, and any other exception with its traceback.
 [[noreturn]] void throw_explained(const py::error_already_set& error);
 
+/// `function(argument)`, for a thread that may have been abandoned and so outlive Python.
+py::object call_from_any_thread(const py::object& function, const py::object& argument);
+
 /// Runs `body` in a Scope. This is the way into Python: none of its exceptions gets out as it is.
 template <class Body>
 auto with_python(Body body, Thread thread = Thread::Host) {

@@ -39,6 +39,7 @@ void Output::divert_other_threads() {
 void Output::restore_other_threads() { count(threaded_, -1); }
 
 void Output::count(int& holders, int change) {
+  if (left_alone_) return;
   if (scopes_ + threaded_ == 0) {
     if (real_descriptor_ < 0)
       real_descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

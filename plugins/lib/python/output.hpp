@@ -14,6 +14,8 @@ class Output {
   /// The one that all plugins share.
   static Output& shared();
 
+  /// For a guest in someone else's program: nothing is diverted.
+  void leave_alone() { left_alone_ = true; }
   /// While the host's thread runs Python.
   void divert();
   void restore();
@@ -25,6 +27,7 @@ class Output {
  private:
   void count(int& holders, int change);
 
+  bool left_alone_ = false;
   int scopes_ = 0;
   int threaded_ = 0;
   int real_descriptor_ = -1;

@@ -2,6 +2,7 @@
 
 #include <arrow/array.h>
 #include <arrow/extension_type.h>
+#include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 #include <arrow/util/float16.h>
 
@@ -74,7 +75,36 @@ std::string spell_scalar(const arrow::Array& array, std::int64_t row) {
   return (*scalar)->ToString();
 }
 
+void add_flat(const arrow::Field& field, std::vector<Column>& columns) {
+  if (field.type()->id() != Type::STRUCT)
+    return columns.push_back({field.name(), value_type(*field.type())});
+  for (const auto& member : field.Flatten()) add_flat(*member, columns);
+}
+
+arrow::Status add_flat(const std::shared_ptr<arrow::Array>& array, arrow::ArrayVector& arrays) {
+  if (array->type_id() != Type::STRUCT) {
+    arrays.push_back(array);
+    return arrow::Status::OK();
+  }
+  const auto members = static_cast<const arrow::StructArray&>(*array).Flatten();
+  ARROW_RETURN_NOT_OK(members.status());
+  for (const auto& member : *members) ARROW_RETURN_NOT_OK(add_flat(member, arrays));
+  return arrow::Status::OK();
+}
+
 }  // namespace
+
+std::vector<Column> flat_columns(const arrow::Schema& schema) {
+  std::vector<Column> columns;
+  for (const auto& field : schema.fields()) add_flat(*field, columns);
+  return columns;
+}
+
+arrow::Result<arrow::ArrayVector> flat_arrays(const arrow::RecordBatch& batch) {
+  arrow::ArrayVector arrays;
+  for (const auto& array : batch.columns()) ARROW_RETURN_NOT_OK(add_flat(array, arrays));
+  return arrays;
+}
 
 Value::Type value_type(const arrow::DataType& type) {
   if (type.id() == Type::DICTIONARY)
@@ -167,6 +197,8 @@ Value ArrowCell::value_at(const arrow::Array& array, std::int64_t row) {
       return time(Kind::Duration, array, row, time_at<DurationArray>(array, row));
     case Type::LIST: return list<ListArray>(array, row);
     case Type::LARGE_LIST: return list<LargeListArray>(array, row);
+    case Type::LIST_VIEW: return list<ListViewArray>(array, row);
+    case Type::LARGE_LIST_VIEW: return list<LargeListViewArray>(array, row);
     case Type::FIXED_SIZE_LIST: return list<FixedSizeListArray>(array, row);
     case Type::MAP: return map(array, row);
     case Type::STRUCT: return record(array, row);
@@ -175,8 +207,27 @@ Value ArrowCell::value_at(const arrow::Array& array, std::int64_t row) {
       const auto& coded = static_cast<const DictionaryArray&>(array);
       return value_at(*coded.dictionary(), coded.GetValueIndex(row));
     }
-    default: return text(spelled_ = spell_scalar(array, row));  // Parquet stores no other type
+    default: return text(spelled_ = spell_scalar(array, row));
   }
+}
+
+Value ArrowCell::read_as_text(const arrow::Array& array, std::int64_t row) {
+  const Value value = read(array, row, 0);
+  const bool is_plain = exact().packed().empty();
+  switch (value.type()) {
+    case Value::Type::Integer:
+      exact_.put_integer(value.integer());
+      return keep(std::to_string(value.integer()));
+    case Value::Type::Real:
+      if (is_plain) exact_.put_real(value.raw().real);
+      return keep(shortest_spelling(value.raw().real));
+    case Value::Type::Bytes: exact_.put(Kind::Bytes, value.text()); break;
+    case Value::Type::Text:
+      if (is_plain) exact_.put(Kind::OnlyText);
+      break;
+    default: break;
+  }
+  return value;
 }
 
 Value ArrowCell::keep(std::string spelled) { return Value::of_text(spelled_ = std::move(spelled)); }

@@ -13,6 +13,10 @@ namespace riffle::tabular {
 /// Integer, Real or Bytes where those hold every cell of the type, and otherwise Text.
 Value::Type value_type(const arrow::DataType& type);
 
+/// A struct's fields are columns with dotted names.
+std::vector<Column> flat_columns(const arrow::Schema& schema);
+arrow::Result<arrow::ArrayVector> flat_arrays(const arrow::RecordBatch& batch);
+
 /// A short cut for the commonest arrays, whose cells have no exact form (a NaN has one); false for
 /// any other. It adds the length of each text to its row's.
 bool add_plain_cells(const arrow::Array& array, ColumnBuilder& cells,
@@ -28,6 +32,8 @@ class ArrowCell {
     more_nanos_ = more_nanos;
     return value_at(array, row);
   }
+  /// For a Text column that holds any type: a number is spelled, and has an exact form.
+  Value read_as_text(const arrow::Array& array, std::int64_t row);
   ExactValue exact() const { return exact_.view(); }
 
  private:

@@ -24,8 +24,6 @@
 namespace riffle::tabular {
 namespace {
 
-using arrow::Type;
-
 /// Parquet is read from its end, so a pipe or a compressed file is first copied to a file.
 arrow::Result<std::shared_ptr<arrow::io::ReadableFile>> seekable(const Source& source,
                                                                  ByteInput& bytes) {
@@ -69,7 +67,7 @@ class ParquetReader final : public Reader {
     batch_size_ = rows_a_batch(*builder.raw_reader());
     rows_.file = build(builder, arrow::TimeUnit::MICRO);
     rows_.batches = checked(rows_.file->GetRecordBatchReader());
-    for (const auto& field : rows_.batches->schema()->fields()) add_columns(*field);
+    columns_ = flat_columns(*rows_.batches->schema());
     if (columns_.size() > kMaxColumns) {
       source.refuse(0, "it has more columns than the limit of " + std::to_string(kMaxColumns) +
                            "; save fewer");
@@ -163,8 +161,7 @@ class ParquetReader final : public Reader {
       if (!batch) return false;
       check(batch->ValidateFull());
       cursor.batch_rows = batch->num_rows();
-      cursor.arrays.clear();
-      for (const auto& array : batch->columns()) add_arrays(array, cursor.arrays);
+      cursor.arrays = checked(flat_arrays(*batch));
     }
     return true;
   }
@@ -246,23 +243,6 @@ class ParquetReader final : public Reader {
       check(arrow::Status::IOError(error.what()));
     }
     return std::clamp<std::int64_t>(kBatchBytes / longest, 1, 1024);
-  }
-
-  void add_columns(const arrow::Field& field) {
-    if (field.type()->id() != Type::STRUCT) {
-      columns_.push_back({field.name(), value_type(*field.type())});
-      return;
-    }
-    for (const auto& member : field.Flatten()) add_columns(*member);
-  }
-
-  void add_arrays(const std::shared_ptr<arrow::Array>& array, arrow::ArrayVector& arrays) const {
-    if (array->type_id() != Type::STRUCT) {
-      arrays.push_back(array);
-      return;
-    }
-    for (const auto& member : checked(static_cast<const arrow::StructArray&>(*array).Flatten()))
-      add_arrays(member, arrays);
   }
 
   const Source& source_;

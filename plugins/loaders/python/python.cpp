@@ -1,5 +1,5 @@
-// The bridge to orderers, monitors, updaters and shedders written in Python. It claims the suffix
-// .py, and describes such a file's classes to the host as if they came from a library.
+// The bridge to orderers, monitors, updaters, shedders and gates written in Python. It claims the
+// suffix .py, and describes such a file's classes to the host as if they came from a library.
 #include <python/interpreter.hpp>
 #include <riffle/plugin.hpp>
 
@@ -21,11 +21,10 @@ const riffle_library* describe_file(const riffle_host* host, const char* path) {
   for (const py::handle source : found.attr("sources")) {
     host->reads_file(host->context, text_of(source).data());
   }
-  // Emptied as Python ends, so that what the classes hold is closed. A destructor would be too
-  // late.
-  static auto& files = *new std::deque<LoadedFile>;
-  if (files.empty()) import("atexit").attr("register")(py::cpp_function([] { files.clear(); }));
-  LoadedFile& file = files.emplace_back();
+  auto owned = std::make_unique<LoadedFile>();
+  LoadedFile& file = *owned;
+  found.attr("keep")(
+      py::capsule(owned.release(), [](void* own) { delete static_cast<LoadedFile*>(own); }));
   for (const py::handle plugin : found.attr("plugins")) {
     file.descriptors.push_back(file.classes.emplace_back(plugin).descriptor());
   }

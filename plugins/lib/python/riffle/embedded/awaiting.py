@@ -7,11 +7,13 @@ import contextvars
 import functools
 import inspect
 import math
+import os
 import threading
 import time
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any
 
+from riffle.embedded import visit
 from riffle.errors import BadInput
 
 if TYPE_CHECKING:
@@ -37,15 +39,20 @@ def finished(result: Any) -> Any:
     if not _is_awaitable(result):
         return result
     if _expects_threads:
-        return _turning_loop().wait_for(result, _context(), math.inf)
-    return _runner().run(_awaited(result), context=_context())
+        return _turning_loop().wait_for(result, context(), math.inf)
+    return _runner().run(_awaited(result), context=context())
 
 
-def finished_within(timeout: float, result: Any) -> Any:
+def finished_within(timeout: float, variables: contextvars.Context, result: Any) -> Any:
     """The same for one of several open calls. It is cancelled at the timeout."""
     if not _is_awaitable(result):
         return result
-    return _turning_loop().wait_for(result, _context().copy(), timeout)
+    return _turning_loop().wait_for(result, variables.copy(), timeout)
+
+
+def context() -> contextvars.Context:
+    """The variables that a coroutine sees: those of riffle.answer's caller, or else the run's."""
+    return contextvars.copy_context() if visit.current.get() else _context()
 
 
 def close() -> bool:
@@ -68,6 +75,8 @@ class _TurningLoop:
         self._thread.start()
 
     def wait_for(self, result: Awaitable[Any], context: contextvars.Context, timeout: float) -> Any:
+        if threading.current_thread() is self._thread:
+            raise BadInput("an async filter cannot wait for a run that has async filters too")
         call = self._attempt(result, time.monotonic() + timeout, timeout)
         ended = threading.Lock()
         ended.acquire()
@@ -78,7 +87,11 @@ class _TurningLoop:
             tasks[0].add_done_callback(lambda _: ended.release())
 
         self._loop.call_soon_threadsafe(begin)
-        ended.acquire()
+        try:
+            ended.acquire()
+        except KeyboardInterrupt:
+            self._loop.call_soon_threadsafe(lambda: tasks[0].cancel())
+            raise
         value, error = tasks[0].result()
         if error is not None:
             raise error
@@ -143,3 +156,16 @@ def _runner() -> "asyncio.Runner":
 
     # With a factory, it leaves alone the loop that the user's other code has set.
     return asyncio.Runner(loop_factory=asyncio.new_event_loop)
+
+
+def _forget_loop() -> None:
+    """Its thread stays with the parent."""
+    global _lock, _turning
+    if _turning:
+        _of_parents.append(_turning)  # Closing it would take its sockets from the parent too.
+        _lock, _turning = threading.Lock(), None
+        _runner.cache_clear()
+
+
+_of_parents: list[_TurningLoop] = []
+os.register_at_fork(after_in_child=_forget_loop)

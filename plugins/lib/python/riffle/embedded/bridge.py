@@ -1,5 +1,6 @@
 """The Python half of plugins/loaders/python: describes a file's plugins, and calls their hooks."""
 
+import atexit
 import difflib
 import inspect
 import operator
@@ -8,7 +9,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-from riffle.embedded import awaiting, user_code
+from riffle.embedded import awaiting, user_code, visit
 from riffle.errors import BadInput
 from riffle.plugin._parameters import parameters_of
 from riffle.plugin._records import NONE, Answer, Outcome, evaluation_from
@@ -25,7 +26,9 @@ CHOICES = ("pick", "probe", "next")
 class Description:
     """What the bridge reads into a riffle_descriptor."""
 
-    def __init__(self, plugin: type[Plugin], file: Path, sources: list[str]) -> None:
+    def __init__(
+        self, plugin: type[Plugin], file: Path, sources: list[str], name: str = ""
+    ) -> None:
         self._class, self._sources = plugin, sources
         self._base = next(base for base in ROLES if issubclass(plugin, base))
         self._hooks = _public_methods(self._base)
@@ -36,7 +39,7 @@ class Description:
         except BadInput as error:
             raise BadInput(f"{file}: {error}") from None
         self.role = ROLES[self._base]
-        self.name = _text(plugin.name) or file.stem.replace(".", "-")
+        self.name = name or _text(plugin.name) or file.stem.replace(".", "-")
         self.summary = _text(plugin.__doc__).strip().partition("\n")[0].removesuffix(".")
         self.citation = _text(plugin.citation)
         self.flags = (
@@ -71,9 +74,22 @@ class Loaded(NamedTuple):
     plugins: list[Description]
     sources: list[str]  # all that decides what the plugins do
 
+    def keep(self, described: object) -> None:
+        """What the host reads must outlive the run."""
+        visiting = visit.current.get()
+        (visiting.kept if visiting else _kept)[id(described)] = described
+
+
+# Emptied as Python ends, so that what the classes hold is closed.
+_kept: dict[object, Any] = {}
+atexit.register(_kept.clear)
+
 
 def load(path: str) -> Loaded:
     file = Path(path)
+    if (visiting := visit.current.get()) and file.samefile(visit.__file__):  # for its classes
+        own = visiting.classes.items()
+        return Loaded([Description(plugin, Path(name), [], name) for name, plugin in own], [])
     sources = user_code.sources(file, file.parent)
     classes = _plugin_classes(user_code.load(file, file.parent))
     if not classes:

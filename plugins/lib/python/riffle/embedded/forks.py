@@ -8,6 +8,11 @@ _forked: list[bool] = []
 os.register_at_fork(after_in_child=lambda: _forked.append(True))
 
 
+def begin_own_run() -> None:
+    """A child that starts a run is no longer in its parent's."""
+    _forked.clear()
+
+
 def end_child(error: BaseException) -> None:
     """In a child, exits as Python does when nothing catches the exception. Otherwise returns."""
     if not _forked:

@@ -1,20 +1,17 @@
 """A user's function behind the `python` filter: which fields it gets, and what it may return."""
 
-import ast
-import difflib
 import functools
 import hashlib
 import inspect
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from riffle.embedded import awaiting, definition, exact, user_code, values
+from riffle.embedded import awaiting, exact, user_code, values, visit
+from riffle.embedded.code import InFile, InMemory
 from riffle.errors import BadInput
 
-WHOLE_ITEM = "item"
 Cells = Sequence[Any]
 
 
@@ -40,39 +37,24 @@ class Argument:
 
 
 class Function:
-    """Making one runs none of the user's code where it can be helped: a batch makes one for each
-    of its runs just to check them."""
-
     def __init__(
         self,
-        target: str,
-        folder: str,
-        setup: str,
-        inputs: Sequence[str],
+        code: InFile | InMemory,
         columns: Sequence[str],
         features: Sequence[str],
         batched: bool,
         threaded: bool,
         timeout: float,
     ) -> None:
-        module, _, self._name = target.rpartition(":")
-        if not module or not self._name.isidentifier():
-            raise BadInput(f'"{target}" is not FILE:FUNCTION, such as models:is_positive', "python")
-        self._setup, self._columns = setup, columns
+        self._code, self._name, self._columns = code, code.name, columns
         self._batched, self._threaded = batched, threaded
-        self._finished = (
-            functools.partial(awaiting.finished_within, timeout) if threaded else awaiting.finished
-        )
-        self._file, self._folder = _locate(module, Path(folder))
-        sources = user_code.sources(self._file, self._folder)
-        code = definition.of_code(list(map(Path, sources)), self._folder, {self._name, setup})
-        if setup:
-            self._parameters(setup, "setup")
+        self._timeout = timeout
+        self._finished: Callable[[Any], Any] = awaiting.finished
 
         self.fields: list[str] = []
         self._arguments: list[Argument] = []
         self._takes_the_rest = False
-        for parameter in self._parameters(self._name, "python"):
+        for parameter in code.parameters:
             self._bind(parameter, features)
         self._named = len(self.fields)
         if self._takes_the_rest or any(argument.field is None for argument in self._arguments):
@@ -84,10 +66,9 @@ class Function:
                 "python",
             )
 
-        files = [file for path in map(Path, inputs) for file in _files_at(path)]
-        self.files = sources + list(map(str, files))
+        self.files = code.files
         bound = [argument.name for argument in self._arguments]
-        parts = [self._name, setup, batched, bound, code, definition.of_files(self._folder, files)]
+        parts = [batched, bound, code.definition]
         self.definition = hashlib.sha256(ascii(parts).encode()).hexdigest()
         self._started = False
 
@@ -96,18 +77,14 @@ class Function:
             return
         if self._threaded:
             awaiting.expect_threads()
-        module = user_code.load(self._file, self._folder)
-        if self._setup:
-            try:
-                _call_once(getattr(module, self._setup))
-            except BaseException as error:  # sys.exit too
-                shown = user_code.explain(error)[0]
-                raise BadInput(f"{self._setup}() failed:\n{shown}", "setup") from None
-        self._function = getattr(module, self._name)
+            self._finished = functools.partial(
+                awaiting.finished_within, self._timeout, awaiting.context()
+            )
+        self._function, names = self._code.load()
         declared = inspect.signature(self._function).parameters
         for argument in self._arguments:
             if argument.name in declared:
-                self._annotate(argument, declared[argument.name].annotation, vars(module))
+                self._annotate(argument, declared[argument.name].annotation, names)
         self._started = True
 
     def evaluate(self, cells: Cells) -> object:
@@ -214,28 +191,27 @@ class Function:
             if not known and parameter.default is not parameter.empty:
                 return
             positional = parameter.kind is parameter.POSITIONAL_ONLY
-            if column is None and parameter.name == WHOLE_ITEM:
+            if column is None and parameter.name in self._code.whole_item:
                 self._arguments.append(Argument(parameter.name, None, positional))
             else:  # What is no column must be a feature, or the host refuses it.
                 self._arguments.append(Argument(parameter.name, len(self.fields), positional))
                 self.fields.append(column or parameter.name)
 
-    def _parameters(self, name: str, given_as: str) -> list[inspect.Parameter]:
-        """From the source if it has a `def` of that name; otherwise the file has to be run."""
-        body = user_code.parse(self._file).body
-        written = {node.name: node.args for node in body if isinstance(node, definition.Def)}
-        if name in written:
-            return _written_parameters(written[name])
-        function = getattr(user_code.load(self._file, self._folder), name, None)
-        if not callable(function):
-            close = difflib.get_close_matches(name, written, 1)
-            remedy = f'did you mean "{close[0]}"?' if close else "define it there"
-            raise BadInput(f'{self._file} has no function "{name}"; {remedy}', given_as)
-        return list(inspect.signature(function).parameters.values())
+
+def opened(target: str, folder: str, setup: str, inputs: Sequence[str], *rest: Any) -> Function:
+    """The instances for a filter's open calls share one, so a file that is edited meanwhile is not
+    read."""
+    visiting = visit.current.get()
+    made = _opened if visiting is None else visiting.kept
+    if (key := (target, folder, setup, inputs, *rest)) not in made:
+        given = visiting.functions.get(target) if visiting else None
+        code = InMemory(*given) if given else InFile(target, folder, setup, inputs)
+        made[key] = Function(code, *rest)
+    function: Function = made[key]
+    return function
 
 
-# The instances for a filter's open calls share one, so a file that is edited meanwhile is not read.
-opened = functools.cache(Function)
+_opened: dict[object, Any] = {}
 
 
 def _or_failure(for_host: Callable[[object], object], result: object) -> object:
@@ -248,40 +224,6 @@ def _or_failure(for_host: Callable[[object], object], result: object) -> object:
         return Failure(error)
 
 
-def _files_at(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise BadInput(f"{path} cannot be hashed; name a file or a folder", "inputs")
-    found = (file for file in path.rglob("*") if "__pycache__" not in file.parts)
-    return sorted(filter(Path.is_file, found))
-
-
-def _written_parameters(written: ast.arguments) -> list[inspect.Parameter]:
-    """The names and kinds, and which have a default, without evaluating any of it."""
-    bare = ast.parse("lambda: 0", mode="eval")
-    assert isinstance(bare.body, ast.Lambda)
-    bare.body.args = written
-    written.defaults = [ast.Constant(None) for _ in written.defaults]
-    written.kw_defaults = [default and ast.Constant(None) for default in written.kw_defaults]
-    stand_in = eval(compile(ast.fix_missing_locations(bare), "<signature>", "eval"))
-    return list(inspect.signature(stand_in).parameters.values())
-
-
-def _locate(module: str, folder: Path) -> tuple[Path, Path]:
-    """The file that `models`, `package.models` or `some/models.py` means, and its import root."""
-    if module.endswith(".py") or "/" in module:
-        file = (folder / f"{module.removesuffix('.py')}.py").resolve()
-        folder = file.parent
-    else:
-        file = folder / f"{module.replace('.', '/').strip('/')}.py"
-    if not file.is_file():
-        raise BadInput(
-            f'there is no file {file}; put it beside the experiment, or set "folder"', "python"
-        )
-    return file, folder
-
-
 def _column_for(parameter: str, columns: Sequence[str]) -> str | None:
     """The column of that name, else the only one that is spelt so as an identifier."""
     if parameter in columns:
@@ -292,8 +234,3 @@ def _column_for(parameter: str, columns: Sequence[str]) -> str | None:
 
 def _identifier(name: str) -> str:
     return re.sub(r"\W+", "_", name).strip("_").casefold()
-
-
-@functools.cache
-def _call_once(setup: Callable[[], object]) -> None:
-    awaiting.finished(setup())

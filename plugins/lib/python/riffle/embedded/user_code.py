@@ -14,14 +14,15 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from urllib.parse import quote, unquote_to_bytes
 
-from riffle.embedded import forks
+from riffle.embedded import forks, visit
 from riffle.errors import BadInput
 
 OWN_FOLDERS = [Path(__file__).parent, Path(__file__).parent.with_name("plugin")]
 EVENT_LOOP = f"{Path(traceback.__file__).with_name('asyncio')}/"
 
-# Where the standard library ends in sys.path. boot.py sets it.
+# Where the standard library ends in sys.path. boot.py or hosted.py sets it.
 packages_start = 0
+is_hosted = False
 # For each file that was loaded under its own name.
 _folder_of: dict[str, str] = {}
 # The text of each file that was parsed and has not run yet.
@@ -151,6 +152,8 @@ def _run_as(name: str, file: Path) -> ModuleType:
 def explain(error: BaseException) -> tuple[str, str | None]:
     """An exception's message; and the parameter at fault if it is bad input, otherwise None."""
     forks.end_child(error)
+    if isinstance(error, KeyboardInterrupt | SystemExit) and (visiting := visit.current.get()):
+        visiting.interrupt(error)
     if isinstance(error, BadInput):
         return _encodable(str(error)), str(error.parameter)
     report = traceback.TracebackException.from_exception(error)
@@ -159,7 +162,7 @@ def explain(error: BaseException) -> tuple[str, str | None]:
     while report.stack and report.stack[0].filename.startswith(EVENT_LOOP):
         del report.stack[0]
     text = "".join(report.format()).rstrip()
-    if isinstance(error, ModuleNotFoundError):
+    if isinstance(error, ModuleNotFoundError) and not is_hosted:
         text += (
             f"\nRiffle took its packages from {sys.prefix}. Install this one there, or set "
             "RIFFLE_PYTHON_ENV to the folder of an environment that has it."

@@ -8,7 +8,7 @@
 #include "run/prepared_run.hpp"
 
 namespace {
-std::int64_t allocations = 0;
+thread_local std::int64_t allocations = 0;  // The watchman may start late, and allocates once.
 }
 
 void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {

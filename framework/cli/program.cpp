@@ -1,3 +1,5 @@
+#include "cli/program.hpp"
+
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
@@ -80,7 +82,7 @@ int dispatch(std::vector<std::string> arguments) {
       fmt::format("there is no command \"{}\"; {}", name, host::suggest(name, names)));
 }
 
-int run_program(std::vector<std::string> arguments) try {
+int run_and_report(std::vector<std::string> arguments) try {
   prefer_bundled_python();
   const int status = dispatch(std::move(arguments));
   if (std::cout.flush() && std::fflush(stdout) == 0) return status;
@@ -92,13 +94,14 @@ int run_program(std::vector<std::string> arguments) try {
 }
 
 }  // namespace
-}  // namespace riffle::cli
 
-int main(int argc, char** argv) {
-  const int status = riffle::cli::run_program({argv + 1, argv + argc});
+int run_program(std::vector<std::string> arguments) {
+  const int status = run_and_report(std::move(arguments));
   // Every log is closed, and a library may wait long for the threads that it was left with.
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
   if (std::signal(SIGHUP, SIG_DFL) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
-  riffle::host::exit_libraries();
+  host::exit_libraries();
   return status;
 }
+
+}  // namespace riffle::cli
