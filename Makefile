@@ -39,7 +39,7 @@ endif
 
 # Two parts at a time, so that one has the cores while the other waits.
 test: $(BUILD)/build.ninja
-	@$(MAKE) --no-print-directory --jobs=2 check lint sanitize-quick fuzz-quick
+	@$(MAKE) --no-print-directory --jobs=2 check lint sanitize-quick fuzz-quick wheel-check
 
 # The tests alone. TESTS=REGEX picks some.
 check: $(BUILD)/build.ninja

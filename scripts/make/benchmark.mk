@@ -1,5 +1,8 @@
-.PHONY: benchmark
+.PHONY: benchmark benchmark-python
 
 benchmark: $(BUILD)/build.ninja
 	@$(ENV) cmake --build $(BUILD) -j $(JOBS) --target engine_benchmark
 	@$(BUILD)/benchmarks/engine_benchmark
+
+benchmark-python: build
+	@PYTHONPATH=analysis RIFFLE_PROGRAM=$(abspath $(RIFFLE)) $(ENV) python experiments/benchmarks/in_process.py

@@ -1,7 +1,7 @@
 # Installing, packaging and the generated reference. See docs/install.md.
 PREFIX ?= $(HOME)/.local
 
-.PHONY: install archive wheel reference debian-build
+.PHONY: install archive wheel wheel-check reference debian-build
 
 install: build
 	@$(ENV) cmake --install $(BUILD) --prefix "$(PREFIX)" >/dev/null
@@ -11,7 +11,12 @@ archive: build
 	@$(ENV) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/dist
 
 wheel:
-	@$(ENV) python -m build --wheel --no-isolation --outdir $(BUILD)/dist analysis
+	@$(ENV) env CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) python scripts/wheel/backend.py $(BUILD)/dist
+
+# Installs it into a new environment, and uses it there. PYTHON names another interpreter.
+wheel-check: wheel
+	@$(ENV) env RIFFLE_WHEEL_PYTHON='$(or $(PYTHON),$(CURDIR)/scripts/wheel/.pixi/envs/python-3-13/bin/python)' \
+		RIFFLE_BUILD='$(abspath $(BUILD))' pytest -q -rs -p no:cacheprovider tests/wheel/check_wheel.py
 
 reference: build
 	@$(ENV) python scripts/reference.py $(RIFFLE) docs/reference.md
