@@ -32,6 +32,21 @@ add_executable(source-application 0.1/application.cpp)
 target_link_libraries(source-application PRIVATE Riffle::engine)
 set_target_properties(source-application PROPERTIES OUTPUT_NAME application RUNTIME_OUTPUT_DIRECTORY source)
 
+# The same for what the second release added.
+add_library(second_sdk INTERFACE)
+target_include_directories(second_sdk INTERFACE v2/sdk)
+set(forms built source)
+set(sdks second_sdk Riffle::sdk)
+foreach(form sdk IN ZIP_LISTS forms sdks)
+  add_library(${form}-second MODULE v2/plugins.cpp)
+  add_executable(${form}-second-application v2/application.cpp)
+  target_link_libraries(${form}-second PRIVATE ${sdk})
+  target_link_libraries(${form}-second-application PRIVATE ${sdk} $<LINK_ONLY:Riffle::engine>)
+  set_target_properties(${form}-second PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY second/${form})
+  set_target_properties(${form}-second-application PROPERTIES
+    OUTPUT_NAME application RUNTIME_OUTPUT_DIRECTORY second/${form})
+endforeach()
+
 # All that this folder's tests need, beside `riffle` and `plugins`.
 add_custom_target(compatibility)
 get_directory_property(targets BUILDSYSTEM_TARGETS)
