@@ -22,7 +22,10 @@ RIFFLE_EXPORT int riffle_guest_main(int count, char** words) {
 }
 
 RIFFLE_EXPORT Session* riffle_guest_new(void (*look_up)()) { return new Session(look_up); }
-RIFFLE_EXPORT void riffle_guest_delete(Session* session) { delete session; }
+RIFFLE_EXPORT void riffle_guest_delete(Session* session) {
+  session->close();
+  delete session;
+}
 RIFFLE_EXPORT void riffle_guest_stop(Session* session) { session->stop(); }
 RIFFLE_EXPORT const char* riffle_guest_news(Session* session) { return session->news(); }
 

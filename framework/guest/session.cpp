@@ -5,7 +5,7 @@
 
 namespace riffle::guest {
 
-Session::~Session() {
+void Session::close() {
   stop();
   look_up_ = nullptr;
   while (is_running_) proceed(false);

@@ -17,14 +17,14 @@ class Session : host::Sink {
 
   /// `look_up` is called on the caller's thread about ten times a second. It may call stop().
   explicit Session(void (*look_up)()) : look_up_(look_up) {}
-  /// Interrupts a run that has not ended, and closes its log.
-  ~Session() override;
 
   /// Whatever goes wrong, here or later, is in the news.
   void open(const char* request);
   /// For about a tenth of a second, or with `by_item` until an item is answered.
   void proceed(bool by_item);
   void stop() { stop_ = true; }
+  /// Before it is destroyed: interrupts a run that has not ended, and closes its log.
+  void close();
 
   /// Of the last stage: a row for each item, and a column for each query.
   std::span<const std::uint8_t> answers() const { return answers_; }

@@ -158,7 +158,7 @@ class _Walk:
         if kind in (list, tuple):
             return list(value)
         if kind is dict:
-            return value.items()
+            return list(value.items())
         if kind in (set, frozenset):
             return sorted(
                 value, key=lambda own: ascii(own) if isinstance(own, (*PLAIN, tuple)) else ""
@@ -221,7 +221,7 @@ class _Walk:
             yield [own for own in settings if isinstance(own[1], (*PLAIN, FunctionType))]
 
     def _as_pickled(self, value: Any) -> Iterator[object]:
-        reduce = copyreg.dispatch_table.get(type(value), lambda own: own.__reduce_ex__(5))
+        reduce: Any = copyreg.dispatch_table.get(type(value), lambda own: own.__reduce_ex__(5))
         reduced: Any
         try:
             reduced = reduce(value)

@@ -25,12 +25,15 @@ READERS = [
     "class J:\n def __init__(s): s.t = @\nf = lambda x: x > J().t",
     "class J:\n def __contains__(s, x): return x > @\nj = J()\nf = lambda x: x in j",
     "class J:\n @functools.cached_property\n def t(s): return @\nf = lambda x: x > J().t",
-    "class B:\n def g(s, x): return x > @\nclass J(B):\n def g(s, x): return super().g(x)\nf = J().g",
-    "@dataclasses.dataclass(slots=True)\nclass J:\n t: int\n def g(s, x): return x > s.t\nf = J(@).g",
+    "class B:\n def g(s, x): return x > @\nclass J(B):\n def g(s, x): return super().g(x)\n"
+    "f = J().g",
+    "@dataclasses.dataclass(slots=True)\nclass J:\n t: int\n def g(s, x): return x > s.t\n"
+    "f = J(@).g",
     "class J(typing.NamedTuple):\n t: int\n def g(s, x): return x > s.t + @\nf = J(1).g",
     "def f(x): return x > f.t\nf.t = @",
     "g = np.vectorize(lambda x: x > @)\nf = lambda x: g.pyfunc(x)",
-    "g = functools.singledispatch(lambda x: 0)\ng.register(int, lambda x: x > @)\nf = lambda x: g(x)",
+    "g = functools.singledispatch(lambda x: 0)\ng.register(int, lambda x: x > @)\n"
+    "f = lambda x: g(x)",
     "s = types.SimpleNamespace(t=@, lock=threading.Lock())\nf = lambda x: x > s.t",
     "class N: pass\na, b = N(), N()\na.s, b.s, b.t = {b}, {a}, @\nf = lambda x: len(a.s)",
     "chain = [@]\nfor _ in range(5000): chain = [chain]\nf = lambda x: len(chain)",
