@@ -44,6 +44,16 @@ void subtract_rows(std::span<const EdgeLoss> losses, const std::int16_t* masks, 
   }
 }
 
+/// A true outcome in one query, which is all that happens in a long one.
+RIFFLE_VECTORISED
+void subtract_one_edge(const std::int16_t* __restrict row, int stride,
+                       std::int32_t* __restrict open_edges) {
+  for (int first = 0; first < stride; first += kLanes) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kLanes; ++lane) open_edges[first + lane] += row[first + lane];
+  }
+}
+
 }  // namespace
 
 EdgeCounts::EdgeCounts(const Problem& problem, int most_edges)
@@ -62,8 +72,16 @@ EdgeCounts::EdgeCounts(const Problem& problem, int most_edges)
 
 void EdgeCounts::subtract(std::span<const EdgeLoss> losses, std::int32_t* open_queries,
                           std::int32_t* open_edges) const {
-  if (!masks_.empty())
+  if (!masks_.empty()) {
+    if (losses.size() == 1 && losses[0].queries == 0 && losses[0].edges == 1)
+      return subtract_one_edge(masks_.data() + losses[0].query * stride_, stride_, open_edges);
     return subtract_rows(losses, masks_.data(), stride_, open_queries, open_edges);
+  }
+  for (const EdgeLoss loss : losses) {
+    const std::span<const int> members = filters_of_[loss.query];
+    __builtin_prefetch(members.data());
+    __builtin_prefetch(members.data() + members.size());
+  }
   for (const EdgeLoss loss : losses) {
     for (const int member : filters_of_[loss.query]) {
       open_queries[member] -= loss.queries;
