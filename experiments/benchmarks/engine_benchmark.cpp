@@ -12,12 +12,15 @@ namespace {
 
 using namespace riffle;
 
+enum class Shape : std::uint8_t { Default, OneQuery, ChainOfGuards };
+
 struct Case {
   const char* name;
   const char* strategy;
   int items;
   int filters = 100;
   const char* log = "windows";
+  Shape shape = Shape::Default;
 };
 
 const std::vector<Case> kCases{
@@ -27,21 +30,39 @@ const std::vector<Case> kCases{
     {"na/1000-filters", "'na'", 3000, 1000},
     {"na/10000-filters", "'na'", 300, 10'000},
     {"filada", "'filada'", 12'000},
+    {"filada/1000-filters", "'filada'", 1000, 1000},
+    {"filada/10000-filters", "'filada'", 1000, 10'000},
     {"a-filada", "'a-filada'", 12'000},
     {"riffle", "'riffle'", 3000},
     {"riffle/no-planning", "{ base = 'riffle', orderer = { plugin = 'planner', budget = 0 } }",
      3000},
+    {"riffle/one-query/100", "'riffle'", 5000, 100, "windows", Shape::OneQuery},
+    {"riffle/one-query/1000", "'riffle'", 500, 1000, "windows", Shape::OneQuery},
+    {"riffle/one-query/10000", "'riffle'", 50, 10'000, "windows", Shape::OneQuery},
+    {"riffle/guards/100", "'riffle'", 5000, 100, "windows", Shape::ChainOfGuards},
+    {"riffle/guards/1000", "'riffle'", 500, 1000, "windows", Shape::ChainOfGuards},
 };
+
+/// In one query nearly every filter is true, so that the evaluations grow with the filters.
+std::string experiment_of(const Case& setting) {
+  std::string toml = fmt::format(
+      "log = '{}'\nstrategy = {}\n[workload]\nplugin = 'synthetic'\nitems = {}\nfilters = {}\n",
+      setting.log, setting.strategy, setting.items, setting.filters);
+  if (setting.shape == Shape::Default)
+    return toml + fmt::format("queries = {}\n", setting.filters * 3 / 2);
+  toml += fmt::format("queries = 1\npopularity = 1\nchanged = 0.0\nselectivity = [{}, 1.0]\n",
+                      1 - 1.0 / setting.filters);
+  for (int filter = 1; setting.shape == Shape::ChainOfGuards && filter < setting.filters; ++filter)
+    toml += fmt::format("[filters.f{}]\nafter = ['f{}']\n", filter, filter - 1);
+  return toml;
+}
 
 /// Setting the run up and creating its log are not timed; writing and closing the log are.
 void run_case(benchmark::State& state, const Case& setting) {
   static const auto recomputing = describe<testing::ReferenceEdgeGreedy>("recomputing");
   host::Registry registry({}, RIFFLE_PLUGIN_DIR);
   registry.add(&recomputing->raw);
-  const std::string toml = fmt::format(
-      "log = '{}'\nstrategy = {}\nworkload = {{ plugin = 'synthetic', items = {}, filters = {}, "
-      "queries = {} }}",
-      setting.log, setting.strategy, setting.items, setting.filters, setting.filters * 3 / 2);
+  const std::string toml = experiment_of(setting);
   const auto path =
       std::filesystem::temp_directory_path() / fmt::format("riffle-benchmark-{}.h5", getpid());
 
@@ -80,8 +101,12 @@ class RatioReporter : public benchmark::ConsoleReporter {
     ratio("recomputing", "na", "item", "at least 25");
     ratio("na/10000-filters", "na/1000-filters", "evaluation", "at most 2");
     ratio("na/full-log", "na", "item", "at most 2");
-    ratio("riffle", "na", "item", "at most 100");
+    ratio("riffle", "na", "item", "at most 10");
     ratio("riffle/no-planning", "na", "item", "at most 10");
+    ratio("riffle/one-query/1000", "riffle/one-query/100", "item", "at most 15");
+    ratio("riffle/one-query/10000", "riffle/one-query/1000", "item", "at most 15");
+    ratio("riffle/guards/1000", "riffle/guards/100", "item", "at most 15");
+    ratio("filada/10000-filters", "filada/1000-filters", "item", "at most 15");
   }
 
  private:

@@ -4,10 +4,13 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <limits>
+#include <ranges>
 #include <riffle/run.hpp>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace riffle::common {
@@ -56,7 +59,10 @@ class Cover {
         columns_(run.filter_count()),
         gain_(run.filter_count()),
         members_(run.filter_count()),
-        uncovered_(run.query_count()) {}
+        uncovered_(run.query_count()),
+        strayed_(run.filter_count()),
+        alone_(run.query_count()),
+        shared_(run.query_count()) {}
 
   /// Empties the cover. `weight_of(query)` says how hard it is to cover; 0 if it need not be.
   template <class Weight>
@@ -77,34 +83,26 @@ class Cover {
 
   void add(int filter) {
     members_.insert(filter);
-    Column& column = columns_[filter] = {0, 0, ++clock_};
+    Column& column = columns_[filter] = {0, 0, columns_[filter].stays, ++clock_};
     rivals_.clear();
-    for (const int query : run_.queries_of(filter)) {
-      Row& row = rows_[query];
-      if (row.count == 0) {
-        uncovered_.erase(query);
-        column.own(row, 1);
-      } else if (row.count == 1) {
-        columns_[row.owner].own(row, -1);
-        rivals_.push_back(row.owner);
-      }
-      ++row.count;
-      row.owner ^= filter;
+    const auto [alone, shared] = count(filter, 1);
+    for (const int query : alone) {
+      uncovered_.erase(query);
+      column.own(rows_[query], 1);
+    }
+    for (const int query : shared) {
+      const int rival = rows_[query].owner ^ filter;
+      columns_[rival].own(rows_[query], -1);
+      rivals_.push_back(rival);
     }
   }
 
   void remove(int filter) {
     members_.erase(filter);
     columns_[filter].moved = ++clock_;
-    for (const int query : run_.queries_of(filter)) {
-      Row& row = rows_[query];
-      row.owner ^= filter;
-      if (--row.count == 0) {
-        uncovered_.insert(query);
-      } else if (row.count == 1) {
-        columns_[row.owner].own(row, 1);
-      }
-    }
+    const auto [alone, shared] = count(filter, -1);
+    for (const int query : alone) uncovered_.insert(query);
+    for (const int query : shared) columns_[rows_[query].owner].own(rows_[query], 1);
   }
 
   /// The query no longer needs covering.
@@ -120,14 +118,16 @@ class Cover {
     while (!complete()) add(best_addition(false));
   }
 
-  /// Changes to another cover, if that is cheaper once completed.
+  /// Changes to another cover, and completes it.
+  void adopt(std::span<const int> other) {
+    change_to(other);
+    keep();
+  }
+
+  /// The same, if that is cheaper than this complete one.
   void consider(std::span<const int> other) {
     keep();
-    while (!members_.empty()) flip(members_.values().back());
-    for (const int filter : other) {
-      if (yield_[filter] > 0 && run_.open_queries(filter) > 0) flip(filter);
-    }
-    while (!complete()) flip(best_addition(false));
+    change_to(other);
     if (excess_ < 0) keep();
     undo();
   }
@@ -149,10 +149,11 @@ class Cover {
   }
 
  private:
+  static constexpr std::uint64_t kAll = ~std::uint64_t{0};
   static constexpr int kClosed = 1 << 30;
   static constexpr std::size_t kSample = 32;  ///< the most queries or members that a step compares
   static constexpr double kGrowth = 0.4;  ///< of a query's first weight, for each step uncovered
-  static constexpr int kTabu = 6;         ///< moves before a filter that left may return
+  static constexpr int kTabu = 10;        ///< moves before a filter that left may return
 
   struct Row {
     int count;  ///< of members in the query
@@ -163,6 +164,7 @@ class Cover {
   struct Column {
     double loss;  ///< the weight of the queries that only this member covers
     int sole;
+    bool stays;  ///< while the cover changes to another
     std::int64_t moved;
 
     void own(const Row& row, int sign) {
@@ -171,21 +173,59 @@ class Cover {
     }
   };
 
+  /// Counts the filter in or out of its queries. Returns those that have no other member, and those
+  /// that have one. It has no branch, since which they are is as good as random.
+  std::pair<std::span<const int>, std::span<const int>> count(int filter, int step) {
+    int* alone = alone_.data();
+    int* shared = shared_.data();
+    Row* rows = rows_.data();
+    for (const int query : run_.queries_of(filter)) {
+      Row& row = rows[query];
+      const int others = row.count + std::min(step, 0);
+      row.count += step;
+      row.owner ^= filter;
+      *alone = *shared = query;
+      alone += others == 0 ? 1 : 0;
+      shared += others == 1 ? 1 : 0;
+    }
+    return {{alone_.data(), alone}, {shared_.data(), shared}};
+  }
+
+  void change_to(std::span<const int> other) {
+    for (const int filter : other) {
+      columns_[filter].stays = true;
+      if (!members_.contains(filter) && yield_[filter] > 0 && run_.open_queries(filter) > 0)
+        flip(filter);
+    }
+    for (auto at = members_.values().size(); at-- > 0;) {
+      if (const int member = members_.values()[at]; !columns_[member].stays) flip(member);
+    }
+    for (const int filter : other) columns_[filter].stays = false;
+    while (!complete()) flip(best_addition(false));
+  }
+
   void toggle(int filter) { members_.contains(filter) ? remove(filter) : add(filter); }
   void flip(int filter) {
     const double price = 1 / yield_[filter];
     excess_ += members_.contains(filter) ? -price : price;
     tolerance_ = std::max(tolerance_, price * 1e-9);
     toggle(filter);
-    journal_.push_back(filter);
+    strayed_.contains(filter) ? strayed_.erase(filter) : strayed_.insert(filter);
   }
   void undo() {
-    for (; !journal_.empty(); journal_.pop_back()) toggle(journal_.back());
+    for (const int filter : std::views::reverse(strayed_.values())) toggle(filter);
+    strayed_.clear();
   }
   void keep() {
-    journal_.clear();
+    strayed_.clear();
     excess_ = 0;
     tolerance_ = std::numeric_limits<double>::min();
+  }
+
+  /// A score in the upper half of a word, so that one comparison, with no branch, finds the best
+  /// score and the filter in the lower half.
+  static std::uint64_t ranked(float score) {
+    return std::uint64_t{std::bit_cast<std::uint32_t>(score)} << 32;
   }
 
   /// The filter that covers most weight for its price. A search takes it from one query, drawn at
@@ -202,37 +242,34 @@ class Cover {
       const double weight = rows_[query].weight;
       for (const int filter : run_.filters_of(query)) gain_[filter] += weight;
     }
-    int best = kNone;
-    double best_score = -1;
+    std::uint64_t best = 0;
     const std::int64_t recent = searching ? clock_ - kTabu : clock_;
     for (const int query : offering) {
       for (const int filter : run_.filters_of(query)) {
-        const double score = columns_[filter].moved > recent ? 0 : gain_[filter] * yield_[filter];
-        if (score > best_score && yield_[filter] > 0) {
-          best = filter;
-          best_score = score;
-        }
+        const auto score = static_cast<float>(gain_[filter] * yield_[filter]);
+        const std::uint64_t allowed = columns_[filter].moved > recent ? 0 : kAll;
+        const std::uint64_t usable = yield_[filter] > 0 ? kAll : 0;
+        best = std::max(best,
+                        ((ranked(score) & allowed) | ~static_cast<std::uint32_t>(filter)) & usable);
       }
     }
-    return best;
+    return static_cast<int>(~best);
   }
 
   /// The member that loses least weight for its price; `spared` only if there is no other.
   int best_removal(int spared) {
-    int best = kNone;
-    double best_score = 0;
-    const auto compare = [&](std::span<const int> filters) {
-      for (const int filter : filters) {
-        const double score = columns_[filter].loss * yield_[filter];
-        if (filter == spared || (best != kNone && score >= best_score)) continue;
-        if (!members_.contains(filter)) continue;
-        best = filter;
-        best_score = score;
-      }
+    std::uint64_t best = kAll;
+    const auto compare = [&](int filter) {
+      const auto score = static_cast<float>(std::abs(columns_[filter].loss) * yield_[filter]);
+      best = std::min(best, ranked(score) | filter | (filter == spared ? kAll : 0));
     };
-    if (members_.values().size() > kSample) compare(rivals_);
-    compare(members_.latest(kSample));
-    return best != kNone ? best : spared;
+    if (members_.values().size() > kSample) {
+      for (const int rival : rivals_) {
+        if (members_.contains(rival)) compare(rival);
+      }
+    }
+    for (const int member : members_.latest(kSample)) compare(member);
+    return best != kAll ? static_cast<int>(best) : spared;
   }
 
   Run& run_;
@@ -242,10 +279,12 @@ class Cover {
   std::vector<double> gain_;
   IndexSet members_;
   IndexSet uncovered_;
-  std::vector<int> rivals_;   ///< members that the last addition made less needed
-  std::vector<int> journal_;  ///< the flips since the best cover
-  double excess_ = 0;         ///< the price now, less the best cover's
-  double tolerance_ = 0;      ///< the rounding error in that
+  IndexSet strayed_;        ///< the filters in which it differs from the best cover
+  std::vector<int> alone_;  ///< this and the next hold what count() returns
+  std::vector<int> shared_;
+  std::vector<int> rivals_;  ///< members that the last addition made less needed
+  double excess_ = 0;        ///< the price now, less the best cover's
+  double tolerance_ = 0;     ///< the rounding error in that
   std::int64_t clock_ = 0;
 };
 

@@ -21,6 +21,7 @@ class Tournament {
     for (; node > 1; node /= 2) keys_[node / 2] = key = std::min(key, keys_[node ^ 1]);
   }
 
+  double key(int player) const { return keys_[leaves_ + player]; }
   double least() const { return keys_[1]; }
   /// The player with the least key. Ties go to the lowest index.
   int winner() const {

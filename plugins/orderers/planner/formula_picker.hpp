@@ -64,6 +64,8 @@ class FormulaPicker {
   static constexpr double kNever = std::numeric_limits<double>::infinity();
   /// Filters whose estimates are looked at for each pick, on average.
   static constexpr int kScanned = 64;
+  /// Few of a feature's tests are needed for one item, so its price falls slowly with their number.
+  static constexpr double kSharing = 0.3;
   static constexpr double kExpected = 0.8;
   static constexpr double kLeastChance = 1e-4;
   static constexpr double kLeastPrice = 1e-12;
@@ -105,7 +107,7 @@ class FormulaPicker {
     double price = run_.own_cost(filter);
     for (const int feature : run_.features_of(filter)) {
       if (run_.feature_paid(feature)) continue;
-      price += run_.feature_cost(feature) / static_cast<double>(users_[feature].size());
+      price += run_.feature_cost(feature) / std::pow(users_[feature].size(), kSharing);
     }
     const CostToGo::Outlook now{
         std::clamp(price, kLeastPrice, 1e24),

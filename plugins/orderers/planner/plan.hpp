@@ -19,7 +19,7 @@ namespace riffle::planner {
 class Plan {
  public:
   Plan(Run& run, const Prospects& prospects, const Ranking& ranking)
-      : run_(run), prospects_(prospects), ranking_(ranking), cover_(run, prospects.yields()) {}
+      : run_(run), prospects_(prospects), ranking_(ranking), cover_(run, prospects.safe_yields()) {}
 
   /// Whether there is a plan for this item, and nothing has upset it.
   bool holds() const { return begun_ && !upset_; }
@@ -49,26 +49,28 @@ class Plan {
       begin(steps);
     } else if (upset_) {
       const auto size = std::ssize(cover_.members().values()) + 1;
-      improve(std::min(steps, 2 + steps * size * size / kFullSearch));
+      improve(std::min(steps, steps * size * size / kFullSearch));
     }
     return most_urgent();
   }
 
  private:
   static constexpr std::int64_t kFullSearch =
-      50;  ///< a cover's size, squared, that earns every step
+      60;  ///< a cover's size, squared, that earns every step
   /// In flight an item is planned anew after each wait, so its budget is spread over about so many.
   static constexpr std::int64_t kResumptions = 8;
+  static constexpr double kRestless = 0.15;
+  static constexpr double kBetter = 0.99;  ///< of its price before a search
   static constexpr std::size_t kCompared = 32;
 
-  /// At an item's start the last item's plan is nearly right, and half the budget is enough.
+  /// At an item's start the last item's plan is nearly right.
   void begin(std::int64_t steps) {
     cover_.reset([&](int query) { return ranking_.weight(query); });
     if (run_.evaluations().empty()) {
       for (const int filter : kept_) {
         if (run_.is_pending(filter) && run_.open_queries(filter) > 0) cover_.add(filter);
       }
-      improve((steps + 1) / 2);
+      improve(steps);
     } else {
       cover_.repair();
       cover_.consider(kept_);
@@ -80,12 +82,27 @@ class Plan {
   }
 
   void improve(std::int64_t steps) {
-    cover_.repair();
-    const std::span<const int> known = memory_.recall(outcomes_);
-    if (!known.empty() && !run_.evaluations().empty()) cover_.consider(known);
-    cover_.search(steps);
-    memory_.store(outcomes_, cover_.members().values());
     upset_ = false;
+    const std::span<const int> known = memory_.recall(outcomes_);
+    const bool recalls = !known.empty() && !run_.evaluations().empty();
+    // While the estimates swing from item to item, no plan stays good.
+    if (ranking_.restlessness() < kRestless && !memory_.is_due(outcomes_)) {
+      recalls ? cover_.adopt(known) : cover_.repair();
+      return memory_.rest(outcomes_);
+    }
+    cover_.repair();
+    if (recalls) cover_.consider(known);
+    const double before = price();
+    cover_.search(steps);
+    memory_.store(outcomes_, cover_.members().values(), price() < kBetter * before);
+  }
+
+  /// Of the members that a search may have changed.
+  double price() const {
+    double total = 0;
+    for (const int filter : cover_.members().latest(kCompared))
+      total += 1 / prospects_.safe_yields()[filter];
+    return total;
   }
 
   /// First come the members that are good in any plan, that much depends on, and that may well be

@@ -1,10 +1,12 @@
 // Riffle's own orderer. Where filters are mostly false, answering an item is nearly a weighted set
 // cover of the queries, and a greedy order pays for its last few queries one by one. So it plans
 // the cover. Where no plan would last, it follows a greedy rule that weighs hard queries more.
+#include <common/time_allowance.hpp>
 #include <memory>
 #include <riffle/orderer.hpp>
 
 #include "endgame.hpp"
+#include "fixed_order.hpp"
 #include "formula_picker.hpp"
 #include "plan.hpp"
 #include "prospects.hpp"
@@ -21,12 +23,7 @@ class Picker {
         prospects_(run),
         ranking_(run, prospects_.yields()),
         plan_(run, prospects_, ranking_),
-        endgame_(run),
-        is_guard_(run.filter_count()) {
-    for (int filter = 0; filter < run.filter_count(); ++filter) {
-      for (const int guard : run.guards_of(filter)) is_guard_[guard] = true;
-    }
-  }
+        endgame_(run) {}
 
   int pick() {
     if (!std::exchange(in_step_, true)) read_graph();
@@ -36,7 +33,7 @@ class Picker {
     });
     if (const int filter = inevitable(); filter != kNone) return filter;
     const int greedy = ranking_.best();
-    const bool planning = steps() > 0 && (plan_.holds() || worth_planning(greedy));
+    const bool planning = open_ > 1 && steps() > 0 && (plan_.holds() || worth_planning(greedy));
     const int planned = planning ? plan_.next(steps()) : kNone;
     const bool sound =
         planned != kNone && ranking_.score(greedy) <= kBargain * ranking_.score(planned);
@@ -48,11 +45,11 @@ class Picker {
 
   void observe(const Evaluation& evaluation) {
     if (!in_step_ || evaluation.purpose != Purpose::Answer) return;
-    prospects_.retire(evaluation.filter);
+    prospects_.retire(evaluation);
     ranking_.retire(evaluation.filter);
     for (const int query : run_.queries_of(evaluation.filter)) {
       if (ranking_.weight(query) == 0) continue;
-      ranking_.reweigh(query);
+      if (open_ > 1) ranking_.reweigh(query);  // Alone, its weight changes no order.
       if (run_.is_open(query)) {
         note_if_forced(query);
       } else {
@@ -62,7 +59,8 @@ class Picker {
     }
     plan_.retire(evaluation);
     // A guard in error blocks other filters without deciding their queries.
-    if (evaluation.outcome == Outcome::Error && is_guard_[evaluation.filter]) in_step_ = false;
+    if (evaluation.outcome == Outcome::Error && prospects_.is_guard(evaluation.filter))
+      in_step_ = false;
   }
 
   void turn_to_another_item() { in_step_ = false; }
@@ -86,7 +84,6 @@ class Picker {
 
   void read_graph() {
     prospects_.begin_item();
-    ranking_.begin_item();
     plan_.drop();
     if (run_.in_flight() > 1) {
       for (const Evaluation evaluation : run_.evaluations()) plan_.retire(evaluation);
@@ -98,6 +95,7 @@ class Picker {
       note_if_forced(query);
       ++open_;
     }
+    ranking_.begin_item(open_ == run_.query_count() && run_.evaluations().empty());
   }
 
   void note_if_forced(int query) {
@@ -149,7 +147,6 @@ class Picker {
   Ranking ranking_;
   Plan plan_;
   Endgame endgame_;
-  std::vector<bool> is_guard_;
   std::vector<int> forced_;     ///< queries with one filter left
   int open_ = 0;                ///< queries
   double evaluation_cost_ = 0;  ///< a recent mean
@@ -168,26 +165,55 @@ class Planner : public Orderer {
   }
 
   void start(Run& run) override {
+    fixed_ = std::make_unique<FixedOrder>(run);
     if (run.has_formulas()) {
       formulas_ = std::make_unique<FormulaPicker>(run);
     } else {
       picker_ = std::make_unique<Picker>(run, budget_);
     }
   }
-  void item_begins(Run& /*run*/) override {
+  void item_begins(Run& run) override {
+    if (allowance_.has_time() ? unplanned_ >= kWorthRevising : fixed_->empty()) {
+      allowance_.spend(run, [&] { fixed_->revise(); });
+      unplanned_ = 0;
+      plans_ = false;
+    } else {
+      plans_ = allowance_.has_time();
+      unplanned_ += plans_ ? 0 : 1;
+    }
+    item_resumes(run);
+  }
+  void item_resumes(Run& /*run*/) override {
+    fixed_->turn_to_another_item();
     picker_ ? picker_->turn_to_another_item() : formulas_->turn_to_another_item();
   }
-  void item_resumes(Run& run) override { item_begins(run); }
-  int pick(Run& /*run*/) override { return picker_ ? picker_->pick() : formulas_->pick(); }
-  void outcome_arrives(Run& /*run*/, const Evaluation& evaluation) override {
-    picker_ ? picker_->observe(evaluation) : formulas_->observe(evaluation);
+  int pick(Run& run) override {
+    if (!plans_) return fixed_->pick();
+    int filter = kNone;
+    allowance_.spend(run, [&] { filter = picker_ ? picker_->pick() : formulas_->pick(); });
+    return filter;
   }
-  void item_ends(Run& /*run*/) override {
-    if (picker_) picker_->end_item();
+  void outcome_arrives(Run& run, const Evaluation& evaluation) override {
+    if (!plans_) return;
+    allowance_.spend(
+        run, [&] { picker_ ? picker_->observe(evaluation) : formulas_->observe(evaluation); });
+  }
+  void item_ends(Run& run) override {
+    if (picker_ && plans_) picker_->end_item();
+    allowance_.settle(run);
   }
 
  private:
+  /// About what choosing for each item saves over a fixed order.
+  static constexpr double kShareOfTime = 0.08;
+  /// Items that have followed the fixed order.
+  static constexpr int kWorthRevising = 16;
+
   std::int64_t budget_ = 64;
+  common::TimeAllowance allowance_{kShareOfTime};
+  bool plans_ = true;
+  std::int64_t unplanned_ = 0;
+  std::unique_ptr<FixedOrder> fixed_;
   std::unique_ptr<Picker> picker_;
   std::unique_ptr<FormulaPicker> formulas_;
 };

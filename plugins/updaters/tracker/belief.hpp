@@ -65,7 +65,15 @@ class Belief {
   float mass(int point) const { return unchanged_[point] + changed_[point]; }
   /// As of the last summarise().
   double mean() const { return mean_; }
-  double hopeful() const { return hopeful_; }
+  /// The hopeful value at a caution of 0, the mean at 1, and so on beyond either.
+  double reading(double caution) const {
+    if (caution < 0) return hopeful_ * hopeful_ / (hopeful_ - caution * (mean_ - hopeful_));
+    return 1 - (1 - hopeful_) * (1 - mean_) / (1 - mean_ + caution * (mean_ - hopeful_));
+  }
+  double variance() const {
+    return sum_over_grid(
+        [&](int i) { return mass(i) * (kSelectivities[i] - mean_) * (kSelectivities[i] - mean_); });
+  }
   /// The last item at which it was seen and probably unchanged.
   std::int64_t steady_at() const { return steady_at_; }
 

@@ -24,8 +24,11 @@ class Pool {
   void watched(std::int64_t gap) { exposure_ += static_cast<double>(std::min(gap, kLongestWatch)); }
   void changed() { changes_ += kChangesPerSignal; }
 
-  void revise(const Grid& mean_belief) {
-    fresh_ = blend(flat_, mean_belief, 0.5);
+  void revise_fresh(const Grid& mean_belief, int filters) {
+    fresh_ = blend(flat_, mean_belief, std::min(kMostAlike, filters / (filters + 2.0)));
+  }
+
+  void revise_hazard() {
     changes_ *= 1 - kEvery / kMemory;
     exposure_ *= 1 - kEvery / kMemory;
     hazard_ = std::min(
@@ -36,7 +39,8 @@ class Pool {
   static constexpr std::int64_t kLongestWatch = 20;  ///< a longer gap could hide a change
   static constexpr double kChangesPerSignal = 3;     ///< many changes never become sure enough
   static constexpr double kAssumedChanges = 2;
-  static constexpr double kMemory = 2000;  ///< in items
+  static constexpr double kMostAlike = 0.7;  ///< the chance that a change leads to where others are
+  static constexpr double kMemory = 2000;    ///< in items
 
   Grid flat_ = as_if_observed(0.5, 0);
   Grid fresh_ = flat_;

@@ -1,7 +1,9 @@
-// The recent mean of a cost that is known only once paid.
+// The mean of a cost that is known only once paid. The usual payments are followed closely. What
+// outliers add is averaged over far more of them, since a short memory would mostly hold none.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace riffle::tracker {
@@ -13,54 +15,104 @@ class RunningCost {
 
   /// Starts from a mean of earlier payments, which counts for little: it may hold a cold start.
   void start_from(double mean) {
-    mean_ = mean;
+    usual_ = mean;
     payments_ = 1;
   }
 
   /// `timed` says that it came from a clock. `spent` is what the whole run has paid so far.
   void add(double cost, bool timed, double spent, double patience) {
-    payments_ = std::min(payments_ + 1, memory_);
-    if (payments_ == 2) {
-      mean_ = std::min(mean_, cost);  // A first call fills caches and loads code.
+    payments_ = std::min(payments_ + 1, kLongMemory);
+    if (payments_ <= 2) {
+      usual_ = payments_ == 1 ? cost : std::min(usual_, cost);  // A first call fills caches.
     } else {
-      // One outlier must not bury a filter. Those that recur are part of its cost, unless a clock
-      // gave them: a process can be paused at any time. A lasting rise gets through either way.
-      calm_ = std::min(calm_ + 1, kCalm);
-      if (mean_ > 0 && cost > kOutlier * mean_ && (std::exchange(calm_, 0) == kCalm || timed)) {
-        cost = kOutlier * mean_;
+      const double memory = std::min<double>(payments_, memory_ + kMemoryForScatter * scatter_);
+      const double staleness = (1 - freshness(spent, patience)) / (1 + kTrustForScatter * scatter_);
+      const double ordinary = take_off_excess(cost, timed);
+      if (usual_ > 0) {
+        const double deviation = ordinary / usual_ - 1;
+        // Of successive payments, so that a change of level is not taken for noise.
+        const double step = deviation - std::exchange(deviation_, deviation);
+        scatter_ += (step * step / 2 - scatter_) / std::min(payments_, 4 * kMemory);
       }
-      mean_ += (cost - mean_) * std::max(1.0 / payments_, 1 - freshness(spent, patience));
+      usual_ += (ordinary - usual_) * std::max(1 / memory, staleness);
     }
     spent_then_ = spent;
+    timed_ = timed;
   }
 
-  /// Zero while a first or second try is due. Later it halves once the run has spent `patience`
-  /// times as much on other things, so that what was dear is tried again, for a bounded share of
-  /// the bill.
-  double estimate(double spent, double patience) const {
-    if (payments_ >= 2) return mean_ * freshness(spent, patience);
-    return spent - spent_then_ < kWaitForSecondTry * mean_ ? mean_ : 0;
+  /// Zero while a second try is due. Later it halves once the run has spent `patience` times as
+  /// much on other things, so that what was dear is tried again, for a bounded share of the bill.
+  /// It also leans low by its standard error; until that shows, by what others `scatter`.
+  double estimate(double spent, double patience, double scatter = 0) const {
+    if (payments_ == 1 && spent - spent_then_ >= (timed_ ? kWaitIfTimed : kWait) * usual_) return 0;
+    const double error =
+        std::sqrt((payments_ < kMemory ? std::max(scatter, scatter_) : scatter_) / payments_);
+    return mean() * (payments_ == 1 ? 1 : freshness(spent, patience)) / (1 + error);
   }
-  double mean() const { return mean_; }
+  double mean() const { return usual_ + surcharge_; }
+  double usual() const { return usual_; }
+  /// Of the mean's logarithm, roughly.
+  double variance() const { return (scatter_ + 0.2 / payments_) / payments_; }
+  double scatter() const { return scatter_; }
+  bool is_outlier(double cost) const { return usual_ > 0 && cost > kOutlier * usual_; }
   bool was_paid() const { return payments_ > 0; }
   bool settled() const { return payments_ > 2; }
 
  private:
-  static constexpr int kMemory = 32;
-  static constexpr int kCalm = 200;
   static constexpr double kOutlier = 5;
-  /// In first payments. By then an answer has often needed it anyway.
-  static constexpr double kWaitForSecondTry = 10;
+  static constexpr int kMemory = 32;
+  static constexpr int kLongMemory = 4096;
+  // The noisier a cost, the longer its memory, and the less a payment counts after a long gap.
+  static constexpr double kMemoryForScatter = 500;
+  static constexpr double kTrustForScatter = 10;
+  // Before a second try, in first payments. By then an answer has often needed it anyway.
+  static constexpr double kWait = 60;
+  static constexpr double kWaitIfTimed = 10;
+  static constexpr double kForgiven = 0.25;  ///< of the largest outlier
+  static constexpr double kRarity = 100;     ///< the fewest payments that outliers are spread over
+  static constexpr int kLasting = 3;  ///< outliers in a row, which are the usual from then on
+
+  /// Returns the part of a payment that is no outlier.
+  double take_off_excess(double cost, bool timed) {
+    const double ordinary = is_outlier(cost) ? usual_ : cost;
+    if (ordinary == cost) {
+      in_a_row_ = 0;
+      largest_ = std::max(largest_, pending_);
+      excess_ += std::exchange(pending_, 0);
+    } else if (++in_a_row_ < kLasting) {
+      pending_ += cost - ordinary;
+    } else {
+      *this = RunningCost(memory_);
+      payments_ = kLasting;
+      return usual_ = cost;
+    }
+    if (payments_ == kLongMemory) {
+      excess_ *= 1 - 1.0 / kLongMemory;
+      largest_ *= 1 - 1.0 / kLongMemory;
+    }
+    // One outlier must not bury a filter, least of all a clock's: a process can be paused.
+    surcharge_ =
+        (excess_ - largest_ * (timed ? 1 : kForgiven)) / std::max<double>(payments_, kRarity);
+    return ordinary;
+  }
 
   double freshness(double spent, double patience) const {
-    return mean_ > 0 ? 1 / (1 + (spent - spent_then_) / (patience * mean_)) : 1;
+    return mean() > 0 ? 1 / (1 + (spent - spent_then_) / (patience * mean())) : 1;
   }
 
   int memory_;
-  double mean_ = 0;
-  double spent_then_ = 0;
   int payments_ = 0;
-  int calm_ = kCalm;  ///< payments since the last outlier
+  bool timed_ = true;
+  double usual_ = 0;
+  double deviation_ = 0;  ///< of the last payment, relative to the usual
+  double scatter_ = 0;    ///< the variance of that
+  double spent_then_ = 0;
+  // What outliers cost beyond the usual.
+  int in_a_row_ = 0;
+  double pending_ = 0;  ///< those in a row, which may yet prove to last
+  double excess_ = 0;
+  double largest_ = 0;
+  double surcharge_ = 0;  ///< for each payment
 };
 
 }  // namespace riffle::tracker

@@ -27,7 +27,6 @@ class Screen {
     const int latest = evaluations.size() - 1;
     for (int index = std::max(latest - kLookBack, 0); index < latest; ++index) {
       const Evaluation earlier = evaluations[index];
-      if (!earlier.observed()) continue;
       const int key = 2 * earlier.filter + static_cast<int>(earlier.passed());
       Cell& cell = row[key & (width_ - 1)];
       if (cell.key != key) {

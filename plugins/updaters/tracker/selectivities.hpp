@@ -1,9 +1,13 @@
 // The forecast of each filter's next outcome: a belief about its selectivity, chosen by what its
 // linked filters did in this item, read hopefully, and pulled towards its last outcome.
+//
+// Inside, a filter "passes" unless it has the outcome that cuts its queries short. So an error
+// passes, and so does a false filter in an `or`.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <common/decisive.hpp>
 #include <riffle/strategy.hpp>
 #include <vector>
 
@@ -11,6 +15,7 @@
 #include "persistence.hpp"
 #include "pool.hpp"
 #include "screen.hpp"
+#include "written_order.hpp"
 
 namespace riffle::tracker {
 
@@ -24,26 +29,29 @@ struct Settings {
 
 class Selectivities {
  public:
-  Selectivities(Run& run, const Settings& settings)
+  Selectivities(Run& run, const Settings& settings, const WrittenOrder& written)
       : run_(run),
         settings_(settings),
+        written_(written),
+        decisive_(common::decisive_outcomes(run)),
         filters_(run.filter_count()),
         persistence_(run.filter_count()),
         screen_(settings.correlation ? run.filter_count() : 0),
         pool_(settings.hazard) {
-    // In a formula either outcome may be the one to hope for.
-    if (run.has_formulas()) settings_.optimism = 0;
     for (int filter = 0; filter < run.filter_count(); ++filter) {
       filters_[filter].alone = {starting_mass(filter), 0};
       filters_[filter].alone.summarise(settings_.optimism);
+      const SelectivitySource source = run.selectivity_source(filter);
+      filters_[filter].is_known = source != SelectivitySource::Default;
+      if (filters_[filter].is_known && source != SelectivitySource::Calibration)
+        filters_[filter].told = turned(filter, run.selectivity(filter));
     }
-    revise_pool();
   }
 
   void begin_item() {
     const std::int64_t now = run_.items_seen();
     const std::int64_t turn = begun_++;
-    if (turn % Pool::kEvery == Pool::kEvery - 1) revise_pool();
+    if (turn % Pool::kEvery == Pool::kEvery - 1) pool_.revise_hazard();
     // Unobserved beliefs widen slowly, so they take turns.
     for (auto filter = turn % kAgeEvery; filter < run_.filter_count(); filter += kAgeEvery) {
       filters_[filter].each_belief([&](Belief& belief) {
@@ -70,8 +78,38 @@ class Selectivities {
     for (int filter = 0; filter < run_.filter_count(); ++filter) publish(filter);
   }
 
-  void observe(int filter, bool passed) {
+  /// A filter that never ran is taken to be like those that did.
+  void revise_pool() {
+    Grid sum{};
+    int known = 0;
+    for (const Filter& state : filters_) {
+      if (!state.is_known) continue;
+      ++known;
+      for (int i = 0; i < kPoints; ++i) sum[i] += state.alone.mass(i);
+    }
+    if (known == 0) return;
+    for (float& mass : sum) mass /= static_cast<float>(known);
+    pool_.revise_fresh(sum, known);
+    Belief stranger(blend(pool_.flat(), sum, known / (known + 2.0)), run_.items_seen());
+    stranger.summarise(settings_.optimism);
+    for (Filter& state : filters_) {
+      if (!state.is_known) state.alone = stranger;
+      state.read_at = -1;
+    }
+  }
+
+  /// Of a filter that costs 1.
+  Merit merit(int filter) const {
+    const Filter& state = filters_[filter];
+    if (!state.is_known) return {};
+    const double decides = 1 - state.alone.mean();
+    return {std::log(decides), state.alone.variance() / (decides * decides)};
+  }
+
+  void observe(int filter, Outcome outcome) {
+    const bool passed = outcome != (decisive_[filter] > 0 ? Outcome::True : Outcome::False);
     Filter& state = filters_[filter];
+    state.is_known = true;
     Belief& belief = state.belief();
     const bool last = persistence_.last(filter);
     const double pull = persistence_.pull(filter, run_.item(), state.cue);
@@ -86,14 +124,13 @@ class Selectivities {
 
     if (!settings_.correlation) return;
     tell_followers(filter, passed, passed == last ? Cue::Repeated : Cue::Flipped);
+    if (belief.mean() > kNearlyAlways) return;
     const Screen::Finding found = screen_.observe(run_, filter, error);
     if (found.partner != kNone) findings_.emplace_back(filter, found);
   }
 
   void end_item() {
-    for (const Evaluation evaluation : run_.evaluations()) {
-      if (evaluation.observed()) report_change(evaluation.filter);
-    }
+    for (const Evaluation evaluation : run_.evaluations()) report_change(evaluation.filter);
     for (const auto& [filter, found] : findings_) {
       if (link(filter, found.partner)) run_.decide("link", filter, found.evidence);
       link(found.partner, filter);
@@ -103,7 +140,8 @@ class Selectivities {
 
   /// With that chance the filter has changed: to about `value`, if that is known.
   void doubt(int filter, double chance, double value) {
-    const Grid fresh = std::isnan(value) ? pool_.fresh() : as_if_observed(value, kSignalledCount);
+    const Grid fresh =
+        std::isnan(value) ? pool_.fresh() : as_if_observed(turned(filter, value), kSignalledCount);
     filters_[filter].each_belief([&](Belief& belief) {
       belief.disturb(chance, fresh);
       belief.summarise(settings_.optimism);
@@ -111,10 +149,12 @@ class Selectivities {
   }
 
  private:
+  static constexpr double kNearlyAlways = 0.985;  ///< what passes so often is not worth a link
   static constexpr int kAgeEvery = 16;
   static constexpr std::size_t kMostLinks = 4;
-  static constexpr double kLeastChange = 0.1;  ///< a smaller one is followed but not signalled
-  static constexpr double kMistrust = 0.01;    ///< the chance that a starting selectivity is wrong
+  static constexpr double kLeastChange = 0.1;   ///< a smaller one is followed but not signalled
+  static constexpr double kMistrust = 0.01;     ///< the chance that a starting selectivity is wrong
+  static constexpr double kToldScatter = 0.03;  ///< of an outcome's variance
   // How many observations each kind of knowledge is worth.
   static constexpr double kToldCount = 500;
   static constexpr double kSignalledCount = 30;
@@ -137,12 +177,16 @@ class Selectivities {
   struct Filter {
     Belief* given = nullptr;  ///< the link's belief that holds in this item, if any
     Cue cue = Cue::None;
+    double read_at = -1;  ///< the mean of the belief that `reading` is of
+    double reading = 0;
+    double told = kUnknown;
     Belief alone;  ///< when no linked filter has run
     std::vector<Link> links;
     std::vector<int> followers;  ///< the filters that have a link to this one
     std::int64_t seen_at = 0;
     std::int64_t reported_at = -1;
     bool reported_rise = false;
+    bool is_known = false;  ///< it has run, or its selectivity was given
 
     Belief& belief() { return given != nullptr ? *given : alone; }
     template <class Visit>
@@ -156,8 +200,13 @@ class Selectivities {
     return std::clamp(selectivity + pull * (static_cast<double>(last) - selectivity), 0.0, 1.0);
   }
 
+  /// From a selectivity to the chance of passing, or back.
+  double turned(int filter, double chance) const {
+    return decisive_[filter] > 0 ? 1 - chance : chance;
+  }
+
   Grid starting_mass(int filter) const {
-    const double told = run_.selectivity(filter);
+    const double told = turned(filter, run_.selectivity(filter));
     switch (run_.selectivity_source(filter)) {
       case SelectivitySource::Default: return pool_.flat();
       case SelectivitySource::Calibration:
@@ -167,21 +216,25 @@ class Selectivities {
     }
   }
 
-  void publish(int filter) {
+  double read(int filter) {
     Filter& state = filters_[filter];
-    const double value =
-        forecast(state.belief().hopeful(), persistence_.pull(filter, run_.item(), state.cue),
-                 persistence_.last(filter));
-    if (value != run_.selectivity(filter)) run_.track_selectivity(filter, value);
+    // Where either outcome may be the one to hope for, it gives the mean.
+    const double caution = 1 + std::abs(decisive_[filter]) * (written_.caution(filter) - 1);
+    const double reading = state.belief().reading(caution);
+    if (std::isnan(state.told)) return reading;
+    // What was told stands until the belief has moved further than chance would take it.
+    const double gap = reading - state.told;
+    const double chance = kToldScatter * state.told * (1 - state.told) + 1e-9;
+    return state.told + gap * gap * gap / (gap * gap + chance);
   }
 
-  void revise_pool() {
-    Grid mean{};
-    for (const Filter& state : filters_) {
-      for (int i = 0; i < kPoints; ++i) mean[i] += state.alone.mass(i);
-    }
-    for (float& mass : mean) mass /= static_cast<float>(filters_.size());
-    pool_.revise(mean);
+  void publish(int filter) {
+    Filter& state = filters_[filter];
+    if (const double mean = state.belief().mean(); std::exchange(state.read_at, mean) != mean)
+      state.reading = read(filter);
+    const double pull = persistence_.pull(filter, run_.item(), state.cue);
+    const double value = turned(filter, forecast(state.reading, pull, persistence_.last(filter)));
+    if (value != run_.selectivity(filter)) run_.track_selectivity(filter, value);
   }
 
   void tell_followers(int partner, bool passed, Cue cue) {
@@ -241,7 +294,7 @@ class Selectivities {
     state.reported_rise = shift > 0;
     pool_.changed();
     run_.signal(SignalKind::Changed, filter,
-                {chance, settings_.confidence, std::min(belief.mean(), 1.0)});
+                {chance, settings_.confidence, turned(filter, std::min(belief.mean(), 1.0))});
     state.each_belief([&](Belief& other) {
       if (&other != &belief) other.disturb(0.5, pool_.fresh());
     });
@@ -249,6 +302,8 @@ class Selectivities {
 
   Run& run_;
   Settings settings_;
+  const WrittenOrder& written_;
+  std::vector<double> decisive_;
   std::vector<Filter> filters_;
   Persistence persistence_;
   Screen screen_;

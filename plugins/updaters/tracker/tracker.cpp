@@ -1,6 +1,7 @@
 // Riffle's own updater. It tracks instead of testing: every outcome that an answer pays for revises
 // a forecast of the next one, and reading forecasts hopefully does the exploring, so it never
 // probes. It finds out by itself whether a stream drifts, persists or has correlated filters.
+#include <common/time_allowance.hpp>
 #include <memory>
 #include <riffle/updater.hpp>
 
@@ -35,32 +36,63 @@ class Tracker : public Updater {
   }
 
   void start(Run& run) override {
-    selectivities_ = std::make_unique<Selectivities>(run, settings_);
-    costs_ = std::make_unique<Costs>(run);
+    written_ = std::make_unique<WrittenOrder>(run);
+    selectivities_ = std::make_unique<Selectivities>(run, settings_, *written_);
+    costs_ = std::make_unique<Costs>(run, *written_);
   }
 
   void item_begins(Run& run) override {
-    selectivities_->begin_item();
-    costs_->begin_item(run);
+    watches_[run] = allowance_.has_time();
+    if_watching(run, [&] {
+      if (watched_++ == next_review_) review_written_order(run);
+      selectivities_->begin_item();
+      costs_->begin_item(run);
+    });
   }
   void item_resumes(Run& run) override {
-    selectivities_->resume_item();
-    costs_->publish(run);
+    if_watching(run, [&] {
+      selectivities_->resume_item();
+      costs_->publish(run);
+    });
   }
 
   void outcome_arrives(Run& run, const Evaluation& evaluation) override {
-    if (evaluation.observed()) selectivities_->observe(evaluation.filter, evaluation.passed());
-    // Or a whole flight would try each filter whose cost is not known yet.
-    if (run.in_flight() > 1) costs_->take_payments(run);
+    if_watching(run, [&] {
+      selectivities_->observe(evaluation.filter, evaluation.outcome);
+      // Or a whole flight would try each filter whose cost is not known yet.
+      if (run.in_flight() > 1) costs_->take_payments(run);
+    });
   }
 
   void item_ends(Run& run) override {
     for (const Signal signal : run.signals()) heed(run, signal);
-    selectivities_->end_item();
-    if (run.in_flight() == 1) costs_->take_payments(run);
+    if_watching(run, [&] {
+      selectivities_->end_item();
+      if (run.in_flight() == 1) costs_->take_payments(run);
+    });
+    allowance_.settle(run);
   }
 
  private:
+  static constexpr double kShareOfTime = 0.05;
+  static constexpr std::int64_t kLongestBetweenReviews = 64;
+
+  /// Where filters are too quick to pay for it, it learns from a sample of the items.
+  template <class Work>
+  void if_watching(const Run& run, Work work) {
+    if (watches_[run]) allowance_.spend(run, work);
+  }
+
+  void review_written_order(const Run& run) {
+    next_review_ += std::min(1 + next_review_ / 8, kLongestBetweenReviews);
+    written_->revise([&](int filter) {
+      const Merit chance = selectivities_->merit(filter);
+      const Merit price = costs_->merit(run, filter);
+      return Merit{chance.value + price.value, chance.variance + price.variance};
+    });
+    selectivities_->revise_pool();
+  }
+
   /// A monitor can be wrong, so its signal widens the belief and the next outcomes decide.
   void heed(const Run& run, const Signal& signal) {
     constexpr double kChanged = 0.5;
@@ -80,6 +112,11 @@ class Tracker : public Updater {
   }
 
   Settings settings_;
+  common::TimeAllowance allowance_{kShareOfTime};
+  PerItem<bool> watches_;
+  std::int64_t watched_ = 0;
+  std::int64_t next_review_ = 0;
+  std::unique_ptr<WrittenOrder> written_;
   std::unique_ptr<Selectivities> selectivities_;
   std::unique_ptr<Costs> costs_;
 };

@@ -1,8 +1,11 @@
 // The planner, on cases worked by hand.
 #include <gmock/gmock.h>
 
+#include <orderers/planner/fixed_order.hpp>
+#include <riffle/orderer.hpp>
 #include <riffle/workload.hpp>
 
+#include "support/random_problem.hpp"
 #include "support/scripts.hpp"
 
 namespace riffle::testing {
@@ -98,26 +101,26 @@ TEST(Planner, SharesAFeaturesCostAmongItsFilters) {
   EXPECT_EQ(cost("'clairvoyant'"), 6);
 }
 
-/// One query of three tests: x and y of a feature that costs 2, z of one that costs 1. x and y are
-/// true on one item in five, and z on two.
+/// One query of three tests: x and y of a feature that costs 2, z of one that costs 1. x and z are
+/// free, and true on three items in five. y is false, but costs 100 itself.
 class TwoFeatures : public Workload {
   void declare(Declaration& plugin) override { plugin.summary = "Two features in one query"; }
   void open(Setup& setup) override {
     const int dear = setup.add_feature("dear", 2);
     const int cheap = setup.add_feature("cheap", 1);
-    const auto test = [&](const char* name, double selectivity, int feature) {
+    const auto test = [&](const char* name, double cost, double selectivity, int feature) {
       return setup.add_filter(
-          {.name = name, .cost = 0, .selectivity = selectivity, .features = {feature}});
+          {.name = name, .cost = cost, .selectivity = selectivity, .features = {feature}});
     };
-    setup.add_query("q",
-                    std::vector{test("x", 0.2, dear), test("y", 0.2, dear), test("z", 0.4, cheap)});
+    setup.add_query("q", std::vector{test("x", 0, 0.6, dear), test("y", 100, 0, dear),
+                                     test("z", 0, 0.6, cheap)});
   }
   Batch next(Context& /*context*/) override {
     return std::exchange(done_, true) ? Batch::end() : Batch(125);
   }
   Result evaluate(int filter, const Item& item) override {
     const std::array digits{item.index() % 5, item.index() / 5 % 5, item.index() / 25};
-    return digits[filter] < (filter == 2 ? 2 : 1);
+    return filter != 1 && digits[filter] < 3;
   }
   Result compute(int /*feature*/, const Item& /*item*/) override { return Value::of_real(0); }
 
@@ -130,10 +133,88 @@ TEST(Planner, SolvesTheLastFiltersExactlyBeforeItBuysAFeature) {
                {describe<TwoFeatures>("two")})
         .mean_cost();
   };
-  // At half of their feature each, x and y look cheaper than z.
-  EXPECT_NEAR(cost("{ plugin = 'planner', budget = 0 }"), 2 + 0.2 * 0.2 * 1, 1e-9);
-  EXPECT_NEAR(cost("'planner'"), 1 + 0.4 * 2, 1e-9);
-  EXPECT_NEAR(cost("'optimal'"), 1 + 0.4 * 2, 1e-9);
+  // y bears most of the feature that it shares with x, so x looks cheaper than z.
+  EXPECT_NEAR(cost("{ plugin = 'planner', budget = 0 }"), 2 + 0.6 * 1 + 0.36 * 100, 1e-9);
+  EXPECT_NEAR(cost("'planner'"), 1 + 0.6 * 2 + 0.36 * 100, 1e-9);
+  EXPECT_NEAR(cost("'optimal'"), 1 + 0.6 * 2 + 0.36 * 100, 1e-9);
+}
+
+/// One query of a plain filter that costs 2 and four free tests of a feature that costs 3. All are
+/// false.
+class TestedOften : public Workload {
+  void declare(Declaration& plugin) override { plugin.summary = "One feature with many tests"; }
+  void open(Setup& setup) override {
+    const int model = setup.add_feature("model", 3);
+    std::vector filters{setup.add_filter({.name = "plain", .cost = 2, .selectivity = 0})};
+    for (const char* name : {"w", "x", "y", "z"}) {
+      filters.push_back(
+          setup.add_filter({.name = name, .cost = 0, .selectivity = 0, .features = {model}}));
+    }
+    setup.add_query("q", filters);
+  }
+  Batch next(Context& /*context*/) override {
+    return std::exchange(done_, true) ? Batch::end() : Batch(1);
+  }
+  Result evaluate(int /*filter*/, const Item& /*item*/) override { return false; }
+  Result compute(int /*feature*/, const Item& /*item*/) override { return Value::of_real(0); }
+
+  bool done_ = false;
+};
+
+TEST(Planner, LetsAFeatureDecideAQueryOnlyOnce) {
+  EXPECT_EQ(run("strategy.orderer = { plugin = 'planner', budget = 0 }\nworkload.plugin = 'often'",
+                {describe<TestedOften>("often")})
+                .mean_cost(),
+            2);
+}
+
+TEST(Planner, WalksALongChainOfGuards) {
+  std::string problem = "filters = 40\nqueries = 1\npopularity = 1\nitems = 20\nchanged = 0.0\n";
+  problem += "selectivity = [0.95, 1.0]\n";
+  for (int filter = 1; filter < 40; ++filter) {
+    problem += "[filters.f" + std::to_string(filter) + "]\n";
+    problem += "after = ['f" + std::to_string(filter - 1) + "']\n";
+  }
+  EXPECT_EQ(run(synthetic_under(kPlanner, problem)).mean_cost(),
+            run(synthetic_under("'written'", problem)).mean_cost());
+}
+
+/// The planner's fallback alone, so that no clock decides.
+class Fixed : public Orderer {
+  void declare(Declaration& plugin) override { plugin.summary = "Follows the fixed order"; }
+  void start(riffle::Run& run) override {
+    order_ = std::make_unique<planner::FixedOrder>(run);
+    order_->revise();
+  }
+  void item_begins(Run& /*run*/) override { order_->turn_to_another_item(); }
+  int pick(Run& /*run*/) override { return order_->pick(); }
+
+  std::unique_ptr<planner::FixedOrder> order_;
+};
+
+TEST(FixedOrder, TakesWhatClosesTheMostQueriesForItsCost) {
+  // c closes two queries for 1.5. Then only q3 is likely to be open, and d is the cheaper for it.
+  const Recording recording = run(scripted_under("{ orderer = 'fixed' }", {"T", "T", "T", "T"}, R"(
+      [filters]
+      a = { cost = 3, selectivity = 0.1 }
+      b = { cost = 4, selectivity = 0.1 }
+      c = { cost = 1.5, selectivity = 0.1 }
+      d = { cost = 1, selectivity = 0.1 }
+      [queries]
+      q1 = ['a', 'c']
+      q2 = ['b', 'c']
+      q3 = ['a', 'd'])"),
+                                  {describe<Fixed>("fixed")});
+  EXPECT_THAT(recording.items[0].filters(), ElementsAre(2, 3, 0, 1));
+}
+
+TEST(FixedOrder, AnswersRightlyWithGuardsAndErrors) {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const RandomProblem problem(seed, 50);
+    const std::string toml = "strategy.orderer = 'fixed'\n" + problem.toml;
+    for (const RecordedItem& item : run(toml, {describe<Fixed>("fixed")}).items)
+      ASSERT_EQ(item.matches, problem.queries_that_are(Outcome::True, item.index)) << seed;
+  }
 }
 
 }  // namespace

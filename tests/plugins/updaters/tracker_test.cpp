@@ -186,5 +186,50 @@ TEST(RunningCost, ForgetsAColdStartAndShrugsOffAPause) {
   EXPECT_NEAR(cost.estimate(0, 100), 20, 1);
 }
 
+TEST(RunningCost, CountsOutliersThatRecur) {
+  for (const bool timed : {false, true}) {
+    tracker::RunningCost cost;
+    for (int call = 0; call < 3000; ++call) cost.add(call % 100 == 5 ? 1001 : 1, timed, 0, 100);
+    EXPECT_NEAR(cost.mean(), 11, 0.5);
+  }
+}
+
+TEST(Tracker, CountsAnErrorAsDecidingNothing) {
+  // b would be the better of the two, but for its errors. With a first, an item costs 1.3.
+  const auto cost = [](const std::string& a, const std::string& b, const std::string& query) {
+    return run(scripted_under("'riffle'", {a, b}, "items = 3000\n[queries]\nq = " + query))
+        .mean_cost(1000);
+  };
+  EXPECT_NEAR(cost("FFTFFTFFTF", "EEFEEEE", "['b', 'a']"), 1.3, 0.03);
+  EXPECT_NEAR(cost("TTFTTFTTFT", "EETEEEE", "'b or a'"), 1.3, 0.03);
+}
+
+/// One query of five false filters that report their costs. The one at that place costs 1, and the
+/// others 1,000.
+template <int kCheap, int kItems>
+class OneCheap : public Workload {
+  void declare(Declaration& plugin) override { plugin.summary = "Dear filters and a cheap one"; }
+  void open(Setup& setup) override {
+    std::vector<int> filters;
+    for (const char* name : {"a", "b", "c", "d", "e"})
+      filters.push_back(setup.add_filter({.name = name}));
+    setup.add_query("q", filters);
+  }
+  Batch next(Context& /*context*/) override {
+    return std::exchange(done_, true) ? Batch::end() : Batch(kItems);
+  }
+  Result evaluate(int filter, const Item& /*item*/) override {
+    return Result(false).costing(filter == kCheap ? 1 : 1000);
+  }
+
+  bool done_ = false;
+};
+
+TEST(Tracker, LeavesTheWrittenOrderOnlyOnceAFirstTryCanRepay) {
+  const std::string toml = "workload = { plugin = 'one' }";
+  EXPECT_EQ(run(toml, {describe<OneCheap<0, 200>>("one")}).mean_cost(), 1);
+  EXPECT_EQ(run(toml, {describe<OneCheap<4, 600>>("one")}).mean_cost(500), 1);
+}
+
 }  // namespace
 }  // namespace riffle::testing
