@@ -79,7 +79,7 @@ def tweets(_seed: int) -> Job:
     )
 
 
-def _conjunctions(stories: list[set[str]], seed: int) -> list[list[str]]:
+def conjunctions(stories: list[set[str]], seed: int) -> list[list[str]]:
     """Each is two or three of the labels of some story, so none is without a match."""
     draw = random.Random(seed)
     drawn: set[tuple[str, ...]] = set()
@@ -111,7 +111,7 @@ def greedy_order(queries: Queries, frequency: dict[str, float]) -> list[str]:
 def reuters(seed: int) -> Job:
     stand_in = import_module("stand_in")
     stories = list(stand_in.LABELS_OF.values())
-    drawn = _conjunctions(stories, seed)
+    drawn = conjunctions(stories, seed)
     labels = sorted(set().union(*drawn))
     frequency = {name: sum(name in own for own in stories) / len(stories) for name in labels}
     queries = {"-".join(own): sorted(own, key=frequency.__getitem__) for own in drawn}

@@ -1,5 +1,6 @@
 """Runs one entry of workloads.toml under several strategies."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ import pandas as pd
 import riffle
 from riffle.launch import find_program, toml_value
 
+from experiments.batches.jobs import conjunctions
 from experiments.rules import spamassassin
 
 HERE = Path(__file__).parent
@@ -93,6 +95,28 @@ def random_queries(
     return {f"q{i}": query or [str(random.choice(names))] for i, query in enumerate(members)}
 
 
+def reuters_queries(seed: int) -> dict[str, Any]:
+    """A label's filter costs 1, and each query has its rarest label first."""
+    labels = pd.read_csv(reuters_path()).drop(columns="text") == 1
+    drawn = conjunctions([set(labels.columns[row]) for row in labels.to_numpy()], seed)
+    stories = labels.sum().to_dict()
+    return {
+        "filters": {
+            name: {"test": f"{name} == 1", "cost": 1} for name in sorted(set().union(*drawn))
+        },
+        "queries": {"-".join(own): sorted(own, key=stories.__getitem__) for own in drawn},
+    }
+
+
+def reuters_path() -> Path:
+    path = Path(os.environ.get("RIFFLE_DATA", ""), "text/reuters.csv.gz").absolute()
+    if not path.exists():
+        raise riffle.InputError(
+            f"there is no {path}; set RIFFLE_DATA, and run `make data SETS=reuters`"
+        )
+    return path
+
+
 def experiment_of(entry: Entry, known: bool, results: Path) -> dict[str, Any]:
     experiment = {"log": "windows", "window": entry.get("window", 200)}
     can_tell = "calibrate" not in entry
@@ -104,6 +128,9 @@ def experiment_of(entry: Entry, known: bool, results: Path) -> dict[str, Any]:
     elif "rules" in entry:
         experiment |= spamassassin.load().experiment() | {"limit": entry["rules"]}
         workload = experiment["workload"]
+    elif "reuters" in entry:
+        experiment["limit"] = entry["reuters"]
+        workload = {"plugin": "table", "path": reuters_path()}
     else:
         workload = entry["workload"] | ({"told": known} if can_tell else {})
     calibrate = entry.get("calibrate", 0) if known else 0
@@ -121,15 +148,15 @@ def costs(
         matrix = {"strategy": strategies, "seed": chosen}
         return batch(experiment | more | {"matrix": matrix}, place).summary()
 
-    if "popularity" in entry:
+    def drawn(seed: int) -> dict[str, Any]:
+        if "reuters" in entry:
+            return reuters_queries(seed)
         path = experiment["workload"]["path"]
+        return {"queries": random_queries(path, entry["queries"], entry["popularity"], seed)}
+
+    if "popularity" in entry or "reuters" in entry:
         summary = pd.concat(
-            summarise(
-                {"queries": random_queries(path, entry["queries"], entry["popularity"], seed)},
-                [seed],
-                folder / str(seed),
-            )
-            for seed in seeds(entry["seeds"])
+            summarise(drawn(seed), [seed], folder / str(seed)) for seed in seeds(entry["seeds"])
         )
     else:
         summary = summarise({}, seeds(entry["seeds"]), folder)
