@@ -1,4 +1,4 @@
-"""Workloads that are made to mislead an adaptive strategy. Each is one query, written well."""
+"""Workloads that are made to mislead an adaptive strategy. Each is one query."""
 
 from collections.abc import Callable
 from functools import partial

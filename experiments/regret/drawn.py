@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from scipy.special import ndtri
 
@@ -13,6 +14,7 @@ FILTERS = (2, 200)
 QUERIES = (2, 150)
 SELECTIVITIES = [(0, 0.25), (0, 1), (0, 1), (0.3, 0.7), (0.75, 1), (0.9, 1)]
 COST_SPREADS = [1, 1.25, 10, 10, 1000]  # the dearest over the cheapest
+DEAD = 20  # errors in a row
 CHANCES = {
     "one query": 0.25,
     "skewed sharing": 0.3,
@@ -55,7 +57,7 @@ def draw(seed: int) -> Workload:
     whole_prices = _add_features(random, workload) if "features" in traits else prices
     workload.queries = _queries(random, whole_prices / (1 - start), items, traits)
     if "batches" in traits:
-        workload.settings = _batches(random, workload.costs[0])
+        workload.settings = _batches(random, workload)
     workload.costs = _payments(random, workload.costs[0], items, traits)
     workload.feature_costs = _payments(random, workload.feature_costs[0], items, traits)
     sizes = f"{filters} filters of {low} to {high}, {len(workload.queries)} queries"
@@ -161,8 +163,11 @@ def _formula(random: Generator, leaves: list[str]) -> str:
     return f"{sign}({str(random.choice([' and ', ' or '])).join(parts)})"
 
 
-def _batches(random: Generator, prices: Floats) -> dict[str, Any]:
+def _batches(random: Generator, workload: Workload) -> dict[str, Any]:
     """A call's overhead is nothing, or the cost of up to a whole batch of items."""
+    prices = workload.costs[0]
+    # The host stops a run if such a filter's first calls all fail.
+    failing = sliding_window_view(workload.outcomes == ERROR, DEAD, axis=0).all(2).any(0)
     batch = int(random.choice([8, 32]))
     overhead = batch * random.choice([0, 0.1, 0.5, 1])
     return {
@@ -170,6 +175,7 @@ def _batches(random: Generator, prices: Floats) -> dict[str, Any]:
         "filters": {
             f"f{each}": {"calls": {"batch": batch, "overhead": overhead * prices[each]}}
             for each in _some(random, len(prices), 2)
+            if not failing[each]
         },
     }
 
