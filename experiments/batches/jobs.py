@@ -2,7 +2,6 @@
 
 import math
 import os
-import random
 import re
 import tomllib
 from collections.abc import Callable
@@ -12,11 +11,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from experiments.label_queries import conjunctions
+
 HERE = Path(__file__).resolve().parent
 Experiment = dict[str, Any]
 Queries = dict[str, list[str]]
 
-REUTERS_QUERIES = 40
 REUTERS_BATCH = 32
 REUTERS_IN_FLIGHT = 4096
 
@@ -77,17 +77,6 @@ def tweets(_seed: int) -> Job:
         experiment,
         _metered("tweets.toml"),
     )
-
-
-def conjunctions(stories: list[set[str]], seed: int) -> list[list[str]]:
-    """Each is two or three of the labels of some story, so none is without a match."""
-    draw = random.Random(seed)
-    drawn: set[tuple[str, ...]] = set()
-    while len(drawn) < REUTERS_QUERIES:
-        labels, size = sorted(draw.choice(stories)), draw.choice([2, 3])
-        if len(labels) >= size:
-            drawn.add(tuple(sorted(draw.sample(labels, size))))
-    return [list(labels) for labels in sorted(drawn)]
 
 
 def greedy_order(queries: Queries, frequency: dict[str, float]) -> list[str]:

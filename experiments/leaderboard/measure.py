@@ -15,7 +15,7 @@ import pandas as pd
 import riffle
 from riffle.launch import find_program, toml_value
 
-from experiments.batches.jobs import conjunctions
+from experiments.label_queries import conjunctions
 from experiments.rules import spamassassin
 
 HERE = Path(__file__).parent

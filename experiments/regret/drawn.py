@@ -67,7 +67,8 @@ def draw(seed: int) -> Workload:
 
 def _size(random: Generator, low: int, high: int) -> int:
     """Evenly spread in its logarithm."""
-    return round(low * (high / low) ** random.random())
+    size: float = low * (high / low) ** random.random()
+    return round(size)
 
 
 def _some(random: Generator, count: int, most_share: float) -> Any:
@@ -114,7 +115,7 @@ def _outcomes(random: Generator, selectivities: Floats, traits: list[str]) -> Ou
 
 
 def _add_features(random: Generator, workload: Workload) -> Floats:
-    """Some filters become cheap tests of a dear feature. Returns each filter's cost with its own."""
+    """Some filters become cheap tests of a dear feature. Returns their costs with it."""
     prices = workload.costs[0]
     users = _some(random, len(prices), 1)
     count = _size(random, 1, max(len(users) // 2, 1))
@@ -142,7 +143,7 @@ def _queries(random: Generator, ranks: Floats, items: int, traits: list[str]) ->
         members = [own[np.argsort(ranks[own])] for own in members]
     queries: list[Any] = [names(own) for own in members]
     if "formulas" in traits:
-        for each in _some(random, len(queries), random.choice([0, 1, 2])):
+        for each in _some(random, len(queries), int(random.choice([0, 1, 2]))):
             queries[each] = _formula(random, queries[each])
     if "spans" in traits:
         for each in _some(random, len(queries), 1):

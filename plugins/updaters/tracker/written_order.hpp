@@ -28,7 +28,7 @@ class WrittenOrder {
         place_[filter] = std::min(place_[filter], place);
         // A guard comes first whatever its merit.
         if (place > 0 && run.guards_of(filter).empty())
-          pairs_.push_back({filters[(place - 1) / 2], filter});
+          pairs_.emplace_back(filters[(place - 1) / 2], filter);
         ++place;
       }
     }
