@@ -2,7 +2,6 @@
 
 import math
 import os
-import random
 import re
 import tomllib
 from collections.abc import Callable
@@ -12,11 +11,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from experiments.label_queries import conjunctions
+
 HERE = Path(__file__).resolve().parent
 Experiment = dict[str, Any]
 Queries = dict[str, list[str]]
 
-REUTERS_QUERIES = 40
 REUTERS_BATCH = 32
 REUTERS_IN_FLIGHT = 4096
 
@@ -79,17 +79,6 @@ def tweets(_seed: int) -> Job:
     )
 
 
-def _conjunctions(stories: list[set[str]], seed: int) -> list[list[str]]:
-    """Each is two or three of the labels of some story, so none is without a match."""
-    draw = random.Random(seed)
-    drawn: set[tuple[str, ...]] = set()
-    while len(drawn) < REUTERS_QUERIES:
-        labels, size = sorted(draw.choice(stories)), draw.choice([2, 3])
-        if len(labels) >= size:
-            drawn.add(tuple(sorted(draw.sample(labels, size))))
-    return [list(labels) for labels in sorted(drawn)]
-
-
 def greedy_order(queries: Queries, frequency: dict[str, float]) -> list[str]:
     """Next is the filter that is expected to close the most queries for each item that it gets."""
     still_open = dict.fromkeys(queries, 1.0)
@@ -111,7 +100,7 @@ def greedy_order(queries: Queries, frequency: dict[str, float]) -> list[str]:
 def reuters(seed: int) -> Job:
     stand_in = import_module("stand_in")
     stories = list(stand_in.LABELS_OF.values())
-    drawn = _conjunctions(stories, seed)
+    drawn = conjunctions(stories, seed)
     labels = sorted(set().union(*drawn))
     frequency = {name: sum(name in own for own in stories) / len(stories) for name in labels}
     queries = {"-".join(own): sorted(own, key=frequency.__getitem__) for own in drawn}
