@@ -1,13 +1,14 @@
 """Experiments on labelled corpora, in which each label is a filter that costs 1."""
 
 import os
-import random
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
+from experiments import label_queries
 
 Experiment = dict[str, Any]
 Queries = dict[str, list[str]]
@@ -32,16 +33,10 @@ class Corpus:
     def labels(self, most: int | None = None) -> Queries:
         return {label: [label] for label in list(self.tests)[:most]}
 
-    def conjunctions(self, count: int, seed: int) -> Queries:
-        """Each is two or three of the labels of some text, so none is without a match."""
+    def conjunctions(self, seed: int) -> Queries:
         table = read(self.path)[list(self.tests)]
-        texts = [list(table.columns[row == 1]) for row in table.to_numpy()]
-        draw, drawn = random.Random(seed), set[tuple[str, ...]]()
-        while len(drawn) < count:
-            labels, size = sorted(draw.choice(texts)), draw.choice([2, 3])
-            if len(labels) >= size:
-                drawn.add(tuple(sorted(draw.sample(labels, size))))
-        return {"-".join(labels): list(labels) for labels in sorted(drawn)}
+        texts = [set(table.columns[row == 1]) for row in table.to_numpy()]
+        return {"-".join(labels): labels for labels in label_queries.conjunctions(texts, seed)}
 
 
 def path_of(name: str) -> Path:

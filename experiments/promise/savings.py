@@ -9,11 +9,11 @@ import riffle
 from corpora import Experiment, corpus
 from riffle.plots.of_promise import cost_against_recall
 
+from experiments.label_queries import QUERIES
 from experiments.pages import fill_in, markdown
 
 RECALLS = [0.8, 0.9, 0.95, 0.99]
 HEADLINE = 0.9
-CONJUNCTIONS = 40
 
 
 def cases(first_seed: int) -> Iterator[tuple[str, Experiment, bool]]:
@@ -24,8 +24,8 @@ def cases(first_seed: int) -> Iterator[tuple[str, Experiment, bool]]:
         yield f"{name}, 8 commonest, each", own.experiment(own.labels(8), "each"), True
         yield f"{name}, all labels, each", own.experiment(own.labels(), "each"), False
     for seed in (first_seed, first_seed + 1, first_seed + 2):
-        drawn = reuters.experiment(reuters.conjunctions(CONJUNCTIONS, seed), "pooled")
-        yield f"Reuters, {CONJUNCTIONS} conjunctions (draw {seed}), pooled", drawn, False
+        drawn = reuters.experiment(reuters.conjunctions(seed), "pooled")
+        yield f"Reuters, {QUERIES} conjunctions (draw {seed}), pooled", drawn, False
     for name, own in (
         ("Tweets, 3 kinds of entity", corpus("tweets-entities")),
         ("Tweets, 3 sentiments", corpus("tweets", "label")),
