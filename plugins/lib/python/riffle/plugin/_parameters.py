@@ -95,7 +95,8 @@ def parameters_of(plugin: type) -> list[Parameter]:
     """In the order written, a base class's first."""
     found: dict[str, Parameter] = {}
     for owner in reversed(plugin.__mro__):
-        for name, value in vars(owner).items():
+        # A copy, since from Python 3.14 reading the annotations adds to the class.
+        for name, value in dict(vars(owner)).items():
             if isinstance(value, Declared):
                 annotation = inspect.get_annotations(owner).get(name)
                 if isinstance(annotation, str):
