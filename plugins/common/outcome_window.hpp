@@ -9,6 +9,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <common/proportion.hpp>
 #include <common/window_length.hpp>
 #include <cstdint>
@@ -27,24 +28,25 @@ class OutcomeWindow {
     length_ = parameter_.in(run);
     counts_.assign(run.filter_count(), {});
     counted_from_.assign(run.filter_count(), 0);
+    touched_bits_.assign(run.filter_count() / kWordBits + 1, 0);
   }
 
   /// Adds the current item and drops the oldest. Call it once in item_ends. Errors are left out.
   void push(const Run& run) {
-    touched_.clear();
+    std::ranges::fill(touched_bits_, 0);
     if (!full()) ring_.emplace_back();
     std::vector<Observation>& slot = ring_[pushed_ % length_];
     for (const auto [filter, passed] : slot) {
       if (pushed_ - length_ < counted_from_[filter]) continue;
       counts_[filter].remove(passed);
-      touched_.push_back(filter);
+      touch(filter);
     }
     slot.clear();
     for (const Evaluation evaluation : run.evaluations()) {
       if (!evaluation.observed()) continue;
       slot.push_back({evaluation.filter, evaluation.passed()});
       counts_[evaluation.filter].add(evaluation.passed());
-      touched_.push_back(evaluation.filter);
+      touch(evaluation.filter);
     }
     ++pushed_;
   }
@@ -65,12 +67,21 @@ class OutcomeWindow {
   /// The filters that gained or lost an observation in the last push, ascending. A test of any
   /// other filter would only repeat its last result.
   std::span<const int> touched() {
-    std::ranges::sort(touched_);
-    touched_.erase(std::unique(touched_.begin(), touched_.end()), touched_.end());
+    touched_.clear();
+    for (int word = 0; word < std::ssize(touched_bits_); ++word) {
+      for (std::uint64_t bits = touched_bits_[word]; bits != 0; bits &= bits - 1)
+        touched_.push_back(word * kWordBits + std::countr_zero(bits));
+    }
     return touched_;
   }
 
  private:
+  static constexpr int kWordBits = 64;
+
+  void touch(int filter) {
+    touched_bits_[filter / kWordBits] |= std::uint64_t{1} << filter % kWordBits;
+  }
+
   struct Observation {
     int filter;
     bool passed;
@@ -82,6 +93,7 @@ class OutcomeWindow {
   std::vector<std::vector<Observation>> ring_;
   std::vector<Proportion> counts_;
   std::vector<std::int64_t> counted_from_;
+  std::vector<std::uint64_t> touched_bits_;  ///< read in order, these need no sorting
   std::vector<int> touched_;
 };
 

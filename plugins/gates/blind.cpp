@@ -7,6 +7,7 @@ class Blind : public riffle::Gate {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Always asks to skip, so that the promise alone decides";
     plugin.interleaves = true;
+    plugin.ignores_open_edges = true;
   }
 
   double chance(riffle::Run& /*run*/, int /*query*/) override { return 0; }

@@ -8,6 +8,7 @@ class Written : public riffle::common::PipelineOrderer {
   void declare(riffle::Declaration& plugin) override {
     plugin.summary = "Takes the queries, and each query's filters, as written";
     plugin.interleaves = true;
+    plugin.ignores_open_edges = true;
   }
 
   int pick(riffle::Run& run) override {

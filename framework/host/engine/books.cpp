@@ -56,6 +56,10 @@ void Books::show(ItemState& item) {
 
 const riffle_evaluation& Books::evaluate(ItemState& item, int filter, std::uint8_t purpose,
                                          int plugin) {
+  // In a large problem, these arrive from memory while the filter runs.
+  const std::span<const int> queries = problem.queries_of[filter];
+  __builtin_prefetch(queries.data());
+  __builtin_prefetch(queries.data() + queries.size());
   const Charge own = evaluator.filter(item, filter);
   bool revised = estimates.own_cost.observe(filter, own.cost);
   double cost = own.cost;

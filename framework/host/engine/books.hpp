@@ -32,6 +32,7 @@ struct Books : private boost::noncopyable {
   const ItemFields* current = nullptr;
   /// For each filter, the items to which none of its queries applied.
   std::vector<std::int64_t> inapplicable;
+  bool open_edges_are_read = false;
 
  private:
   ItemState* shown_ = nullptr;

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <ctime>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -49,10 +50,10 @@ class Channel {
   void pause() {
     if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
     emit(&Sink::on_pause);
-    last_pause_ = std::chrono::steady_clock::now();
+    last_pause_ = rough_now();
   }
   void pause_if_due() {
-    if (std::chrono::steady_clock::now() - last_pause_ > std::chrono::milliseconds(100)) pause();
+    if (rough_now() - last_pause_ > std::chrono::milliseconds(100)) pause();
   }
   void throw_if_stopped() const {
     if (stop_->load(std::memory_order_relaxed)) [[unlikely]]
@@ -83,11 +84,19 @@ class Channel {
   friend class Watchman;
   static inline const std::atomic<bool> kNever{false};
 
+  /// To a few milliseconds. It is read after each item, and the exact clock takes as long as a
+  /// test.
+  static std::chrono::nanoseconds rough_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+  }
+
   const std::atomic<bool>* stop_ = &kNever;
   bool watched_ = false;
   std::exception_ptr fault_;  ///< of the watchman's, for the engine's thread
   bool connected_ = false;
-  std::chrono::steady_clock::time_point last_pause_;
+  std::chrono::nanoseconds last_pause_{};
   std::chrono::steady_clock::time_point last_calm_;
   std::vector<Sink*> sinks_;
   std::vector<PluginTable> tables_;

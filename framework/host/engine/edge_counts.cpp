@@ -56,13 +56,18 @@ void subtract_one_edge(const std::int16_t* __restrict row, int stride,
 
 }  // namespace
 
-EdgeCounts::EdgeCounts(const Problem& problem, int most_edges)
-    : filters_of_(problem.filters_of),
-      stride_((problem.filter_count() + kLanes - 1) / kLanes * kLanes) {
+int EdgeCounts::all_edges(const Problem& problem, int filter) {
+  int edges = 0;
+  for (const int query : problem.queries_of[filter]) edges += std::ssize(problem.filters_of[query]);
+  return edges;
+}
+
+EdgeCounts::EdgeCounts(const Problem& problem)
+    : filters_of_(problem.filters_of), stride_(padded(problem.filter_count())) {
   const std::size_t cells = problem.queries.size() * stride_;
-  if (cells > kMostCells || cells > kMostCellsForAnEdge * filters_of_.total() ||
-      most_edges > std::numeric_limits<std::int16_t>::max()) {
-    return;
+  if (cells > kMostCells || cells > kMostCellsForAnEdge * filters_of_.total()) return;
+  for (int filter = 0; filter < problem.filter_count(); ++filter) {
+    if (all_edges(problem, filter) > std::numeric_limits<std::int16_t>::max()) return;
   }
   masks_.resize(cells);
   for (int query = 0; query < problem.query_count(); ++query) {
@@ -72,6 +77,7 @@ EdgeCounts::EdgeCounts(const Problem& problem, int most_edges)
 
 void EdgeCounts::subtract(std::span<const EdgeLoss> losses, std::int32_t* open_queries,
                           std::int32_t* open_edges) const {
+  if (losses.empty()) return;
   if (!masks_.empty()) {
     if (losses.size() == 1 && losses[0].queries == 0 && losses[0].edges == 1)
       return subtract_one_edge(masks_.data() + losses[0].query * stride_, stride_, open_edges);

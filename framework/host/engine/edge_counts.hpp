@@ -18,11 +18,14 @@ struct EdgeLoss {
 
 class EdgeCounts {
  public:
-  /// The arrays given to subtract() must be padded to a multiple of this.
   static constexpr int kLanes = 64;
 
-  /// `most_edges` is the largest E^F.
-  EdgeCounts(const Problem& problem, int most_edges);
+  /// The length of the arrays that subtract() takes.
+  static int padded(int filters) { return (filters + kLanes - 1) / kLanes * kLanes; }
+  /// E^F before any outcome.
+  static int all_edges(const Problem& problem, int filter);
+
+  explicit EdgeCounts(const Problem& problem);
 
   void subtract(std::span<const EdgeLoss> losses, std::int32_t* open_queries,
                 std::int32_t* open_edges) const;

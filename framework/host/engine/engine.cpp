@@ -40,6 +40,7 @@ void Engine::add_strategist(Instance& plugin, const std::vector<int>& visible_co
 }
 
 void Engine::start() {
+  whole_graph_.keeps_open_edges = books_.open_edges_are_read;
   books_.evaluator.start();
   ledger_.start(orderer_->plugin.index());
 }

@@ -43,6 +43,8 @@ void Evaluator::start() {
       const bool remembered =
           dispatcher_.remembers() && (is_billed || is_costly(port.is_feature(), work.index));
       work.may_hang = !port.plugin().use().plugin->declares(RIFFLE_CHEAP);
+      work.is_simulated = port.fields() == nullptr && spec.stated_cost;
+      work.stated_cost = spec.stated_cost.value_or(0);
       if (!spec.calls && !remembered) {
         port.start();
         continue;
@@ -70,7 +72,7 @@ bool Evaluator::obtain_all(ItemState& item, int filter) {
 }
 
 bool Evaluator::obtain(ItemState& item, Work& work) {
-  if (item.has(item.result(work.port->is_feature(), work.index))) return true;
+  if (item.has(item.result(work.is_feature, work.index))) return true;
   if (work.queue != nullptr) {
     dispatcher_.enqueue(*work.queue, item);
     return false;
@@ -82,7 +84,7 @@ bool Evaluator::obtain(ItemState& item, Work& work) {
 
 bool Evaluator::affords(const ItemState& item, const Work& work) {
   if (!till_.has_budget()) return true;
-  const Chargeable& spec = problem_.chargeable(work.port->is_feature(), work.index);
+  const Chargeable& spec = problem_.chargeable(work.is_feature, work.index);
   return till_.affords(spec.cost_is_given() ? till_.given_cost(spec, item.raw) : work.dearest);
 }
 
@@ -115,41 +117,55 @@ void Evaluator::run_or_call(ItemState& item, Work& work) {
 }
 
 void Evaluator::run(ItemState& item, Work& work) {
-  FilterPort& port = *work.port;
-  const Chargeable& spec = problem_.chargeable(port.is_feature(), work.index);
   riffle_result result{};
   result.size = sizeof result;
+  double cost = work.stated_cost;
+  if (work.is_simulated) {
+    const riffle_workload_functions& own = stream_.functions();
+    stream_.workload().call(work.is_feature ? own.compute : own.evaluate, work.index, &item.raw,
+                            &result);
+    channel_.throw_if_stopped();
+  } else {
+    cost = run_through_port(item, work, result);
+  }
+  if (result.outcome != RIFFLE_FALSE && result.outcome != RIFFLE_TRUE) [[unlikely]]
+    note_error(item, work, result);
+  till_.spend(cost);
+  if (work.is_feature) item.values[work.index].keep(result);
+  item.result(work.is_feature, work.index) = {item.raw.index,
+                                              {static_cast<std::uint8_t>(result.outcome), cost}};
+}
+
+/// Returns the cost.
+double Evaluator::run_through_port(const ItemState& item, Work& work, riffle_result& result) {
+  const Chargeable& spec = problem_.chargeable(work.is_feature, work.index);
   const bool cost_is_given = spec.cost_is_given();
   double cost = 0;
-  if (cost_is_given && port.fields() == nullptr) {
-    port.run(item, result);  // Such as a simulation's: too quick to bear the lock.
-  } else {
+  {
     std::optional<Channel::Away> away;
     if (work.may_hang) away.emplace(channel_);
     const Clock::time_point started = cost_is_given ? Clock::time_point() : Clock::now();
-    port.run(item, result);
+    work.port->run(item, result);
     if (!cost_is_given) cost = result.has_cost != 0 ? result.cost : seconds_since(started);
   }
   // Ctrl-C also reaches a filter's child processes, so what comes with it may be false.
   channel_.throw_if_stopped();
-  port.require_valid(result.outcome, cost, spec, item.raw.index);
-  if (cost_is_given) {
-    cost = till_.given_cost(spec, item.raw);
+  if (cost_is_given) return till_.given_cost(spec, item.raw);
+  work.port->require_valid(result.outcome, cost, spec, item.raw.index);
+  if (result.has_cost != 0) {
+    till_.note_given();
   } else {
-    if (result.has_cost != 0) {
-      till_.note_given();
-    } else {
-      till_.note_measured();
-    }
-    work.dearest = std::max(work.dearest, cost);
+    till_.note_measured();
   }
-  till_.spend(cost);
-  if (result.outcome == RIFFLE_ERROR && result.message != nullptr &&
-      !std::exchange(work.warned, true))
+  work.dearest = std::max(work.dearest, cost);
+  return cost;
+}
+
+void Evaluator::note_error(const ItemState& item, Work& work, const riffle_result& result) {
+  const Chargeable& spec = problem_.chargeable(work.is_feature, work.index);
+  work.port->require_valid(result.outcome, 0, spec, item.raw.index);
+  if (result.message != nullptr && !std::exchange(work.warned, true))
     channel_.warn(first_error_warning(spec, item.raw.index, result.message));
-  if (port.is_feature()) item.values[work.index].keep(result);
-  item.result(port.is_feature(), work.index) = {item.raw.index,
-                                                {static_cast<std::uint8_t>(result.outcome), cost}};
 }
 
 }  // namespace riffle::host

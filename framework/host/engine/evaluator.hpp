@@ -38,13 +38,18 @@ class Evaluator {
   const Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
+  /// It repeats what each evaluation needs of the port and the spec, which are too large for
+  /// thousands of them to stay in the cache.
   struct Work {
     FilterPort* port;
     int index;
-    CallQueue* queue = nullptr;
-    double dearest = kUnpriced;
+    bool is_feature = port->is_feature();
+    bool is_simulated = false;  ///< the workload's own, at a stated cost
     bool may_hang = true;
     bool warned = false;
+    double stated_cost = 0;
+    double dearest = kUnpriced;
+    CallQueue* queue = nullptr;
   };
 
   bool obtain_all(ItemState& item, int filter);
@@ -52,6 +57,8 @@ class Evaluator {
   bool affords(const ItemState& item, const Work& work);
   void run_or_call(ItemState& item, Work& work);
   void run(ItemState& item, Work& work);
+  double run_through_port(const ItemState& item, Work& work, riffle_result& result);
+  void note_error(const ItemState& item, Work& work, const riffle_result& result);
 
   const Experiment& experiment_;
   const Problem& problem_;

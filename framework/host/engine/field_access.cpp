@@ -87,7 +87,7 @@ int FieldAccess::use(int field) {
 const ItemFields& FieldAccess::subject_for(int field) {
   if (field < 0 || field >= std::ssize(allowed_) + std::ssize(features_) || item_ == nullptr)
     throw std::invalid_argument("it read a field that it did not find, or outside an item");
-  use(field);
+  if (field != last_used_) last_used_ = use(field);
   return *item_;
 }
 

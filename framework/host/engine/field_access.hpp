@@ -50,6 +50,7 @@ class FieldAccess : boost::noncopyable {
   std::vector<std::int32_t> features_;
   std::vector<int> used_;
   std::vector<bool> is_used_;
+  int last_used_ = RIFFLE_NONE;
   std::unordered_map<int, ExactBuilder> scratch_;  ///< for each field that needs one
   riffle_fields_service service_{};
 };

@@ -21,6 +21,7 @@ class Lists {
   explicit Lists(const std::vector<std::vector<std::int32_t>>& lists);
 
   std::span<const std::int32_t> operator[](int index) const {
+    if (values_.empty()) return {};  // As with most guards and features; it spares the cache.
     return {values_.data() + offsets_[index], values_.data() + offsets_[index + 1]};
   }
   int size() const { return static_cast<int>(offsets_.size()) - 1; }

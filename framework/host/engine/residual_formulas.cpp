@@ -70,7 +70,7 @@ void ResidualGraph::simplify_queries_of(int filter) {
     set_answer(query, answer);
     --open_count_;
   }
-  if (decided() && was_open) now_.shown = now_.outcome;
+  if (decided() && was_open) std::ranges::copy(now_.outcome, now_.shown.begin());
 }
 
 void ResidualGraph::keep_marked_edges(int query, int edges) {

@@ -4,43 +4,34 @@
 
 namespace riffle::host {
 
-WholeGraph::Arrays::Arrays(const Problem& problem)
-    : outcome(problem.filters.size(), RIFFLE_PENDING),
-      open_queries(problem.filters.size() + EdgeCounts::kLanes),
-      open_edges(open_queries.size()),
-      answer(problem.queries.size(), RIFFLE_PENDING),
-      tainted(problem.queries.size()) {
-  for (int query = 0; query < problem.query_count(); ++query) {
-    pending_filters.push_back(std::ssize(problem.filters_of[query]));
-  }
-  for (int filter = 0; filter < problem.filter_count(); ++filter) {
-    for (const int query : problem.queries_of[filter]) {
-      ++open_queries[filter];
-      open_edges[filter] += pending_filters[query];
-    }
-    unmet_guards.push_back(std::ssize(problem.guards_of[filter]));
-  }
-  if (!problem.has_formulas) return;
-  shown = outcome;
-  edge_is_open.assign(problem.filters_of.total(), 1);
-}
-
 WholeGraph::WholeGraph(const Problem& problem)
     : problem(problem),
       arrays(problem),
-      counts(problem, std::ranges::max(arrays.open_edges)),
+      counts(problem),
       losses(problem.queries.size() + 1),
       applies(problem.queries.size()),
-      matters(problem.filters.size()) {}
+      matters(problem.filters.size()) {
+  for (const auto pending : {arrays.outcome, arrays.shown, arrays.answer})
+    std::ranges::fill(pending, RIFFLE_PENDING);
+  std::ranges::fill(arrays.edge_is_open, 1);
+  for (int query = 0; query < problem.query_count(); ++query)
+    arrays.pending_filters[query] = std::ssize(problem.filters_of[query]);
+  for (int filter = 0; filter < problem.filter_count(); ++filter) {
+    arrays.open_queries[filter] = std::ssize(problem.queries_of[filter]);
+    arrays.open_edges[filter] = EdgeCounts::all_edges(problem, filter);
+    arrays.unmet_guards[filter] = std::ssize(problem.guards_of[filter]);
+  }
+}
 
 ResidualGraph::ResidualGraph(WholeGraph& whole)
-    : problem_(whole.problem), whole_(whole), now_(whole.arrays) {
+    : problem_(whole.problem), whole_(whole), now_(whole.problem) {
+  now_.copy(whole.arrays);
   matches_.reserve(problem_.queries.size());
   errors_.reserve(problem_.queries.size());
 }
 
 void ResidualGraph::reset() {
-  now_ = whole_.arrays;
+  now_.copy(whole_.arrays);
   open_count_ = problem_.query_count();
   matches_.clear();
   errors_.clear();
@@ -60,7 +51,7 @@ void ResidualGraph::reset(std::span<const std::int32_t> applicable) {
     now_.outcome[filter] = RIFFLE_BLOCKED;
     block_dependents(filter);
   }
-  if (problem_.has_formulas) now_.shown = now_.outcome;
+  if (problem_.has_formulas) std::ranges::copy(now_.outcome, now_.shown.begin());
 }
 
 void ResidualGraph::apply(int filter, std::uint8_t outcome) {
@@ -104,7 +95,7 @@ void ResidualGraph::close(std::span<EdgeLoss> queries, std::uint8_t answer) {
 }
 
 void ResidualGraph::remove_edges(int filter, bool taint) {
-  const std::span<EdgeLoss> queries = open_queries_of(filter);
+  std::span<EdgeLoss> queries = open_queries_of(filter);
   for (EdgeLoss& loss : queries) {
     const int query = loss.query;
     if (taint) now_.tainted[query] = 1;
@@ -115,6 +106,10 @@ void ResidualGraph::remove_edges(int filter, bool taint) {
     now_.answer[query] = error ? RIFFLE_ERROR : RIFFLE_TRUE;
     (error ? errors_ : matches_).push_back(query);
     --open_count_;
+  }
+  if (!whole_.keeps_open_edges) {
+    const auto still_open = std::ranges::remove(queries, 0, &EdgeLoss::queries);
+    queries = {queries.begin(), still_open.begin()};
   }
   whole_.counts.subtract(queries, now_.open_queries.data(), now_.open_edges.data());
 }
@@ -148,7 +143,7 @@ void ResidualGraph::expose(riffle_state& state) const {
   state.outcome = (problem_.has_formulas ? now_.shown : now_.outcome).data();
   state.answer = now_.answer.data();
   state.open_queries = now_.open_queries.data();
-  state.open_edges = now_.open_edges.data();
+  state.open_edges = whole_.keeps_open_edges ? now_.open_edges.data() : nullptr;
   state.unmet_guards = now_.unmet_guards.data();
   state.pending_filters = now_.pending_filters.data();
 }

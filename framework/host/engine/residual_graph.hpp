@@ -7,32 +7,20 @@
 #include <span>
 #include <vector>
 
-#include "engine/edge_counts.hpp"
+#include "engine/graph_arrays.hpp"
 
 namespace riffle::host {
 
 /// The graph before any outcome, which all items share.
 struct WholeGraph {
-  struct Arrays {
-    explicit Arrays(const Problem& problem);
-
-    std::vector<std::uint8_t> outcome;
-    std::vector<std::int32_t> open_queries;
-    std::vector<std::int32_t> open_edges;
-    std::vector<std::int32_t> unmet_guards;
-    std::vector<std::uint8_t> answer;
-    std::vector<std::uint8_t> tainted;  ///< the query has a filter that ended in error
-    std::vector<std::int32_t> pending_filters;
-    // Only with formulas.
-    std::vector<std::uint8_t> shown;         ///< the outcomes as strategies see them
-    std::vector<std::uint8_t> edge_is_open;  ///< in the order of Problem::filters_of
-  };
-
   explicit WholeGraph(const Problem& problem);
 
   const Problem& problem;
-  const Arrays arrays;
+  GraphArrays arrays;
   const EdgeCounts counts;
+  /// Whether anyone reads E^F. To keep it, each true outcome must visit all of its queries'
+  /// filters.
+  bool keeps_open_edges = true;
   // Scratch space, which holds nothing from one call to the next.
   std::vector<EdgeLoss> losses;
   std::vector<std::uint8_t> applies;
@@ -91,7 +79,7 @@ class ResidualGraph {
 
   const Problem& problem_;
   WholeGraph& whole_;
-  WholeGraph::Arrays now_;
+  GraphArrays now_;
   int open_count_ = 0;
   std::vector<std::int32_t> matches_;
   std::vector<std::int32_t> errors_;

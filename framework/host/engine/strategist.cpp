@@ -19,6 +19,7 @@ Strategist::Strategist(Instance& plugin, Books& books, const std::vector<int>& v
       books_(books),
       fields_(plugin, books.stream.columns(), books.stream.columns().view(visible_columns),
               books.current) {
+  books.open_edges_are_read |= !plugin.use().plugin->declares(RIFFLE_IGNORES_OPEN_EDGES);
   offer_strategy_service();
   if (plugin.use().plugin->is_oracle()) offer_oracle_service();
   plugin.create();

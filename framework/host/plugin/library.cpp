@@ -46,7 +46,7 @@ bool needs_newer_host(const riffle_descriptor& plugin) {
   if (plugin.role == RIFFLE_SHEDDER) known = sizeof(riffle_shedder_functions);
   const std::span table(static_cast<const char*>(plugin.functions),
                         *static_cast<const std::uint32_t*>(plugin.functions));
-  return plugin.flags >= 2 * RIFFLE_REMOTE ||
+  return plugin.flags >= 2 * RIFFLE_IGNORES_OPEN_EDGES ||
          std::ranges::any_of(table.subspan(std::min(known, table.size())),
                              [](char byte) { return byte != 0; }) ||
          std::ranges::any_of(

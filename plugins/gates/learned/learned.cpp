@@ -16,6 +16,7 @@ class Learned : public Gate {
     plugin.summary =
         "Skips the unlikeliest matches for their cost, as learned from visible columns";
     plugin.interleaves = true;
+    plugin.ignores_open_edges = true;
     plugin.param("rate", learning_.rate, "The learner's step size").above(0).at_most(100);
   }
 

@@ -130,8 +130,9 @@ bool add_plain_cells(const arrow::Array& array, ColumnBuilder& cells,
       const std::span reals(typed.raw_values(), typed.length());
       if (std::ranges::any_of(reals, [](double real) { return std::isnan(real); })) return false;
     }
+    const bool has_nulls = typed.null_count() > 0;
     for (std::int64_t row = 0; row < typed.length(); ++row) {
-      if (typed.IsNull(row)) {
+      if (has_nulls && typed.IsNull(row)) {
         cells.add_missing();
       } else if constexpr (kReals) {
         cells.add_real(typed.Value(row));

@@ -158,6 +158,7 @@ class Planner : public Orderer {
   void declare(Declaration& plugin) override {
     plugin.summary = "Plans a cheap cover of the open queries, and repairs it as outcomes arrive";
     plugin.interleaves = true;
+    plugin.ignores_open_edges = true;
     plugin
         .param("budget", budget_,
                "The most steps of local search for a plan or a repair; 0 turns planning off")

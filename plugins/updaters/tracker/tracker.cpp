@@ -16,6 +16,7 @@ class Tracker : public Updater {
   void declare(Declaration& plugin) override {
     plugin.summary = "Forecasts each outcome and cost from those already paid for, without probes";
     plugin.interleaves = true;
+    plugin.ignores_open_edges = true;
     plugin
         .param("hazard", settings_.hazard,
                "The chance that a filter changes at an item, until the stream shows its own")
