@@ -1,17 +1,8 @@
 #include "engine/call_queue.hpp"
 
-#include "support/sha256.hpp"
-
 namespace riffle::host {
 namespace {
 
-/// A filter that has never succeeded is given up after this many failed items, or after as many
-/// failed attempts on at least the fewest.
-constexpr std::int64_t kPatience = 20;
-constexpr std::int64_t kFewestFailures = 5;
-constexpr std::int64_t kPatienceOnRepeat = 100;
-/// A plugin's own timeout may come just before the host's.
-constexpr double kNearly = 0.95;
 constexpr double kSignalDelay = 0.05;  ///< seconds
 /// Each holds a thread and an instance.
 constexpr int kMostStragglers = 256;
@@ -33,7 +24,10 @@ CallQueue::CallQueue(CallContext& context, FilterPort& port, int index)
              std::span(context.problem.features)
                  .first(port.is_feature() ? 0 : context.problem.features.size()),
              context.channel, context.bell),
-      jitter_(index) {
+      jitter_(index),
+      prices_(context.till, port, spec_, settings_),
+      memory_(port, spec_, context.channel),
+      health_(port) {
   context.unpriced += spec_.cost_is_given() ? 0 : 1;
   if (port.fields() != nullptr || !settings_.needs_threads()) return;
   context.channel.warn(fmt::format(
@@ -44,14 +38,7 @@ CallQueue::CallQueue(CallContext& context, FilterPort& port, int index)
 
 void CallQueue::start() {
   const FilterPort& started = lanes_.start();
-  if (!context_.paid_results) return;
-  if (started.fields() == nullptr || started.fields()->used().empty()) {
-    return context_.channel.warn(fmt::format(
-        "\"{}\" looks up no field that could identify a result, so it is not remembered",
-        spec_.name));
-  }
-  definition_ = port_.definition();
-  key_fields_ = started.fields()->used();
+  if (context_.paid_results) memory_.keep_in(*context_.paid_results, started);
 }
 
 // ---- Opening a call
@@ -74,25 +61,13 @@ void CallQueue::open(std::span<ItemState* const> items, bool wakes_items) {
   Call::Part fresh;
   for (ItemState* item : items) {
     Call::Member& member = call.members.emplace_back(item);
-    std::optional<Reply> known;
-    if (!definition_.empty()) known = context_.paid_results->find(member.key = key_of(*item));
-    if (!known) {
-      fresh.members.push_back(static_cast<int>(call.members.size()) - 1);
-      continue;
-    }
-    member.remembered = true;
-    member.reply = std::move(*known);
-    if (spec_.cost_is_given() || member.reply.reports_cost) {
-      context_.till.note_given();
+    if (memory_.recall(member)) {
+      prices_.note_remembered(member.reply);
     } else {
-      context_.till.note_measured();
+      fresh.members.push_back(static_cast<int>(call.members.size()) - 1);
     }
   }
   if (!fresh.members.empty()) call.parts.push_back(std::move(fresh));
-}
-
-std::string CallQueue::key_of(const ItemState& item) const {
-  return sha256(definition_ + port_.fields()->spelled_out(key_fields_, item));
 }
 
 // ---- Attempts
@@ -126,10 +101,10 @@ std::optional<Clock::time_point> CallQueue::pump(Call& call) {
     const Clock::time_point due = std::max(part.not_before, next_start_);
     if (Clock::now() < due) return due;
     // Until one price is known, a budget allows one call at a time.
-    const bool unpriced = till.has_budget() && !spec_.cost_is_given() && !dearest_;
+    const bool unpriced = till.has_budget() && !prices_.is_known();
     if (unpriced && std::ranges::any_of(calls_, [](const Call& c) { return c.attempt != nullptr; }))
       return std::nullopt;
-    if (const double expected = expected_cost(call, part); till.affords(expected)) {
+    if (const double expected = prices_.expected(call, part); till.affords(expected)) {
       launch(call, part, expected);
     } else if (part.members.size() > 1 && !till.has_reservations()) {
       call.halve(part);
@@ -138,16 +113,6 @@ std::optional<Clock::time_point> CallQueue::pump(Call& call) {
       return std::nullopt;
     }
   }
-}
-
-double CallQueue::expected_cost(const Call& call, const Call::Part& part) const {
-  if (!spec_.cost_is_given() && !dearest_) return std::max(settings_.overhead, kUnpriced);
-  double cost = settings_.overhead;
-  for (const int member : part.members) {
-    cost += spec_.cost_is_given() ? context_.till.given_cost(spec_, call.members[member].item->raw)
-                                  : *dearest_;
-  }
-  return cost;
 }
 
 void CallQueue::launch(Call& call, Call::Part& part, double expected) {
@@ -165,7 +130,7 @@ void CallQueue::launch(Call& call, Call::Part& part, double expected) {
         copy.values[feature] = member.item->values[feature];
       }
     }
-    if (!definition_.empty()) attempt->keys.push_back(member.key);
+    if (memory_.is_on()) attempt->keys.push_back(member.key);
   }
   context_.till.reserve(call.reserved = expected);
   ++call.attempts;
@@ -194,89 +159,14 @@ void CallQueue::take_in(Call& call) {
           fmt::format("{} of its calls are still at work after their timeout", stragglers_.size()));
     }
   }
-  const double seconds = done ? attempt->seconds : settings_.timeout;
-  has_answered_ = has_answered_ || done;
-  // A server goes on with a request that was given up, and may bill for it.
-  for (Reply& reply : replies) {
-    if (!has_reported_cost_ || !reply.failed() || seconds < kNearly * settings_.timeout) continue;
-    reply.reports_cost = true;
-    reply.charge.cost = std::max(reply.charge.cost, dearest_.value_or(0));
-  }
-  // Until a server has answered, it is not known whether its costs are seconds.
-  const bool has_unit = has_answered_ || spec_.cost_is_given() ||
-                        !port_.plugin().use().plugin->declares(RIFFLE_REMOTE);
-  const double cost = has_unit ? price(*attempt, replies, seconds) : 0;
-  call.seconds += seconds;
-  call.own_cost += cost;
-  context_.till.spend(cost + settings_.overhead);
-  if (done) remember(*attempt, replies);
-  const bool succeeded = note_success(*attempt, replies);
+  prices_.charge(call, *attempt, replies, done ? attempt->seconds : settings_.timeout, done);
+  if (done) memory_.keep(*attempt, replies);
+  const bool succeeded = health_.note_replies(*attempt, replies);
   const std::int64_t unsettled = call.unsettled() + std::ssize(replies);
   const double pause = call.take(std::move(replies), settings_, port_.takes_batches(), jitter_);
-  if (!succeeded) failed_items_ += unsettled - call.unsettled();
+  if (!succeeded) health_.note_given_up(unsettled - call.unsettled());
   if (pause > 0) next_start_ = std::max(next_start_, after(Clock::now(), pause));
   if (!call.finished()) require_alive();
-}
-
-bool CallQueue::note_success(const Attempt& attempt, const std::vector<Reply>& replies) {
-  for (std::size_t i = 0; i < replies.size(); ++i) {
-    if (replies[i].failed()) last_error_ = replies[i].message;
-    has_succeeded_ = has_succeeded_ || (!replies[i].failed() && !lacks_input(attempt.items[i]));
-  }
-  const bool any = !std::ranges::all_of(replies, &Reply::failed);
-  failed_attempts_ += any ? 0 : 1;
-  return any;
-}
-
-/// The attempt's cost without the overhead. Each reply gets an equal share.
-double CallQueue::price(const Attempt& attempt, std::vector<Reply>& replies, double seconds) {
-  double total = 0;
-  for (std::size_t i = 0; i < replies.size(); ++i) {
-    const Reply& reply = replies[i];
-    const riffle_item& item = attempt.items[i].raw;
-    const bool counts = reply.reports_cost && !spec_.cost_is_given();
-    port_.require_valid(reply.charge.outcome, counts ? reply.charge.cost : 0, spec_, item.index);
-    has_reported_cost_ = has_reported_cost_ || reply.reports_cost;
-    if (spec_.cost_is_given()) {
-      total += context_.till.given_cost(spec_, item);
-    } else if (reply.reports_cost) {
-      total += reply.charge.cost;
-    }
-  }
-  if (spec_.cost_is_given() || has_reported_cost_) {
-    context_.till.note_given();
-  } else {
-    total = seconds;
-    context_.till.note_measured();
-  }
-  const double share = total / static_cast<double>(replies.size());
-  for (Reply& reply : replies) {
-    reply.charge.cost = share;
-    reply.reports_cost = spec_.cost_is_given() || has_reported_cost_;
-  }
-  if (share > 0 || (!replies[0].failed() && !lacks_input(attempt.items[0])))
-    dearest_ = std::max(dearest_.value_or(0), share);
-  return total;
-}
-
-/// Such an item is false without any work, and so says nothing of the filter's price or health.
-bool CallQueue::lacks_input(const ItemFields& item) const {
-  return port_.fields() != nullptr && port_.fields()->misses_any(item);
-}
-
-void CallQueue::remember(const Attempt& attempt, const std::vector<Reply>& replies) {
-  if (definition_.empty()) return;
-  if (attempt.fields_used > key_fields_.size()) {
-    definition_.clear();
-    return context_.channel.warn(fmt::format(
-        "\"{}\" reads a field that it had not looked up when it started, so it is not remembered",
-        spec_.name));
-  }
-  std::vector<PaidResults::Entry> entries;
-  for (std::size_t i = 0; i < attempt.keys.size(); ++i) {
-    if (!replies[i].failed()) entries.push_back({&attempt.keys[i], &replies[i]});
-  }
-  context_.paid_results->keep(entries);
 }
 
 /// What comes too late for this run was still paid for.
@@ -285,8 +175,8 @@ void CallQueue::take_in_stragglers() {
     if (!late->done) return false;
     context_.channel.throw_if_stopped();
     if (!late->fault) {
-      price(*late, late->replies, late->seconds);
-      remember(*late, late->replies);
+      prices_.share_out(*late, late->replies, late->seconds);
+      memory_.keep(*late, late->replies);
     }
     return true;
   });
@@ -294,20 +184,9 @@ void CallQueue::take_in_stragglers() {
 
 // ---- The end of a call
 
-/// A call of one attempt is summed as a remembered one is, so that the two agree to the last digit.
-double CallQueue::cost_of(const Call& call) const {
-  double cost = call.attempts > 1 ? call.own_cost : 0;
-  for (const Call::Member& member : call.members) {
-    if (call.attempts > 1 && !member.remembered) continue;
-    cost += spec_.cost_is_given() ? context_.till.given_cost(spec_, member.item->raw)
-                                  : member.reply.charge.cost;
-  }
-  return cost + settings_.overhead * std::max(call.attempts, 1);
-}
-
 void CallQueue::deliver(Call& call) {
   const auto items = static_cast<double>(call.members.size());
-  const double cost = cost_of(call);
+  const double cost = prices_.total(call);
   for (Call::Member& member : call.members) {
     Reply& reply = member.reply;
     ItemState& item = *member.item;
@@ -315,10 +194,7 @@ void CallQueue::deliver(Call& call) {
                                                {reply.charge.outcome, cost / items}};
     if (port_.is_feature()) item.values[index_] = std::move(reply.value);
     if (call.wakes_items) context_.woken.push_back(&item);
-    if (member.remembered) {
-      failed_items_ = failed_attempts_ = 0;
-      has_remembered_ = true;
-    }
+    if (member.remembered) health_.note_remembered();
     if (reply.failed() && !reply.message.empty() && !std::exchange(has_warned_, true))
       context_.channel.warn(first_error_warning(spec_, item.raw.index, reply.message));
   }
@@ -348,10 +224,10 @@ void CallQueue::close() {
     if (const auto& attempt = call.attempt;
         attempt && attempt->done && !attempt->fault &&
         after(attempt->began, attempt->seconds + kSignalDelay) < context_.channel.last_calm()) {
-      const double cost = price(*attempt, attempt->replies, attempt->seconds);
+      const double cost = prices_.share_out(*attempt, attempt->replies, attempt->seconds);
       call.own_cost += cost;
       context_.till.spend(cost + settings_.overhead);
-      remember(*attempt, attempt->replies);
+      memory_.keep(*attempt, attempt->replies);
     }
     if (call.attempts > 0) log(call, call.own_cost + settings_.overhead * call.attempts);
   }
@@ -359,18 +235,7 @@ void CallQueue::close() {
 }
 
 void CallQueue::require_alive() const {
-  if (has_succeeded_ || context_.is_retrying || !spec_.calls) return;
-  // Among remembered results, the calls that are left are those that failed before.
-  const std::int64_t fewest = has_remembered_ ? kPatienceOnRepeat : kFewestFailures;
-  if (failed_items_ < fewest || std::max(failed_items_, failed_attempts_) < kPatience) return;
-  // Errors may come back sooner than results.
-  const auto is_awaited = [](const Call& call) {
-    return call.number < kPatience && call.attempts == 1 && call.attempt;
-  };
-  if (std::ranges::any_of(calls_, is_awaited)) return;
-  throw std::runtime_error(
-      fmt::format("\"{}\" failed on every one of its first {} items, so the run is stopped: {}",
-                  spec_.name, failed_items_, last_error_));
+  if (spec_.calls && !context_.is_retrying) health_.require_alive(spec_, calls_);
 }
 
 }  // namespace riffle::host

@@ -5,9 +5,9 @@
 #include <deque>
 #include <list>
 
-#include "engine/call.hpp"
-#include "engine/paid_results.hpp"
-#include "engine/till.hpp"
+#include "engine/call_health.hpp"
+#include "engine/call_memory.hpp"
+#include "engine/call_prices.hpp"
 
 namespace riffle::host {
 
@@ -63,17 +63,10 @@ class CallQueue : boost::noncopyable {
 
  private:
   void open(std::span<ItemState* const> items, bool wakes_items);
-  std::string key_of(const ItemState& item) const;
   std::optional<Clock::time_point> pump(Call& call);
-  double expected_cost(const Call& call, const Call::Part& part) const;
   void launch(Call& call, Call::Part& part, double expected);
   void take_in(Call& call);
-  bool note_success(const Attempt& attempt, const std::vector<Reply>& replies);
-  double price(const Attempt& attempt, std::vector<Reply>& replies, double seconds);
-  bool lacks_input(const ItemFields& item) const;
-  void remember(const Attempt& attempt, const std::vector<Reply>& replies);
   void take_in_stragglers();
-  double cost_of(const Call& call) const;
   void deliver(Call& call);
   void log(const Call& call, double cost);
   void require_alive() const;
@@ -86,25 +79,16 @@ class CallQueue : boost::noncopyable {
   int concurrent_;
   Lanes lanes_;
   Random jitter_;
+  CallPrices prices_;
+  CallMemory memory_;
+  CallHealth health_;
 
   std::deque<ItemState*> waiting_;
   std::list<Call> calls_;
   std::vector<std::shared_ptr<Attempt>> stragglers_;  ///< given up, and still at work
   Clock::time_point next_start_;
   std::int64_t calls_opened_ = 0;
-  std::optional<double> dearest_;  ///< the most that an item has cost, if that is not given
-  bool has_reported_cost_ = false;
-  bool has_answered_ = false;
-
-  std::string definition_;  ///< empty unless its results are remembered
-  std::vector<int> key_fields_;
-
   bool has_warned_ = false;
-  bool has_remembered_ = false;
-  bool has_succeeded_ = false;
-  std::int64_t failed_items_ = 0;
-  std::int64_t failed_attempts_ = 0;
-  std::string last_error_;
 };
 
 }  // namespace riffle::host

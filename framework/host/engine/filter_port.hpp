@@ -47,6 +47,8 @@ class FilterPort : boost::noncopyable {
   bool is_feature() const { return is_feature_; }
   /// Null for the workload's own.
   const FieldAccess* fields() const { return fields_ ? &*fields_ : nullptr; }
+  /// Such an item is false without any work, and so says nothing of the filter's price or health.
+  bool lacks_input(const ItemFields& item) const { return fields_ && fields_->misses_any(item); }
   /// A hash of all that decides its results, apart from the fields.
   std::string definition() const;
 
