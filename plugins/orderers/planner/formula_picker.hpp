@@ -74,6 +74,7 @@ class FormulaPicker {
     CostToGo::Outlook outlook{};
     double fall = 0;
     double log_avoidable = 0;
+    int leaves = 0;  ///< in the query that is being weighed
     bool has_moved = false;
   };
   /// What one leaf adds to its filter's sums.
@@ -129,7 +130,17 @@ class FormulaPicker {
     stakes.clear();
     if (!run_.is_open(query)) return;
     const std::span<const Term> terms = run_.remainder(query);
-    cost_to_go_.assign(terms, [&](int filter) { return filters_[filter].outlook; });
+    // A filter that stands in several places is paid only once.
+    for (const Term& term : terms) {
+      if (is_leaf(term)) filters_[term.filter].leaves = 0;
+    }
+    for (const Term& term : terms) {
+      if (is_leaf(term)) ++filters_[term.filter].leaves;
+    }
+    cost_to_go_.assign(terms, [&](int index) {
+      const Filter& filter = filters_[index];
+      return CostToGo::Outlook{filter.outlook.cost / filter.leaves, filter.outlook.chance};
+    });
     for (int at = 0; at < std::ssize(terms); ++at) {
       if (!is_leaf(terms[at])) continue;
       const auto [fall, pivotal] = cost_to_go_.of_leaf(at);

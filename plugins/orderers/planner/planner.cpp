@@ -5,6 +5,7 @@
 #include <memory>
 #include <riffle/orderer.hpp>
 
+#include "crowds.hpp"
 #include "endgame.hpp"
 #include "fixed_order.hpp"
 #include "formula_picker.hpp"
@@ -17,8 +18,9 @@ namespace {
 
 class Picker {
  public:
-  Picker(Run& run, std::int64_t budget)
+  Picker(Run& run, std::int64_t budget, const Crowds& crowds)
       : run_(run),
+        crowds_(crowds),
         budget_(budget),
         prospects_(run),
         ranking_(run, prospects_.yields()),
@@ -37,8 +39,11 @@ class Picker {
     const int planned = planning ? plan_.next(steps()) : kNone;
     const bool sound =
         planned != kNone && ranking_.score(greedy) <= kBargain * ranking_.score(planned);
-    const int choice = first_step(sound ? planned : greedy);
-    if (!buys_feature(choice)) return choice;
+    int choice = first_step(sound ? planned : greedy);
+    if (!sound)
+      choice = crowds_.redirect(choice, [&](int filter) { return ranking_.score(filter); });
+    const bool is_small = open_ > 1 && run_.filter_count() <= kFewFilters;
+    if (!is_small && !buys_feature(choice)) return choice;
     const int exact = endgame_.pick(affordable(run_.cost(choice) * kStepsPerSecondOfFeature));
     return exact != kNone ? exact : choice;
   }
@@ -79,6 +84,8 @@ class Picker {
   static constexpr double kBargain = 2.5;
   /// A full search saves a few tenths of an evaluation, and a step takes under a microsecond.
   static constexpr double kStepsPerSecondOfEvaluation = 1e5;
+  /// With so few filters an exact plan is affordable, and greed can be far from it.
+  static constexpr int kFewFilters = 12;
   /// An exact plan saves a hundredth or two of a feature.
   static constexpr double kStepsPerSecondOfFeature = 1e4;
 
@@ -142,6 +149,7 @@ class Picker {
   }
 
   Run& run_;
+  const Crowds& crowds_;
   std::int64_t budget_;
   Prospects prospects_;
   Ranking ranking_;
@@ -166,11 +174,12 @@ class Planner : public Orderer {
   }
 
   void start(Run& run) override {
+    crowds_ = std::make_unique<Crowds>(run);
     fixed_ = std::make_unique<FixedOrder>(run);
     if (run.has_formulas()) {
       formulas_ = std::make_unique<FormulaPicker>(run);
     } else {
-      picker_ = std::make_unique<Picker>(run, budget_);
+      picker_ = std::make_unique<Picker>(run, budget_, *crowds_);
     }
   }
   void item_begins(Run& run) override {
@@ -192,9 +201,11 @@ class Planner : public Orderer {
     if (!plans_) return fixed_->pick();
     int filter = kNone;
     allowance_.spend(run, [&] { filter = picker_ ? picker_->pick() : formulas_->pick(); });
+    crowds_->join(filter);
     return filter;
   }
   void outcome_arrives(Run& run, const Evaluation& evaluation) override {
+    crowds_->leave(evaluation);
     if (!plans_) return;
     allowance_.spend(
         run, [&] { picker_ ? picker_->observe(evaluation) : formulas_->observe(evaluation); });
@@ -214,6 +225,7 @@ class Planner : public Orderer {
   common::TimeAllowance allowance_{kShareOfTime};
   bool plans_ = true;
   std::int64_t unplanned_ = 0;
+  std::unique_ptr<Crowds> crowds_;
   std::unique_ptr<FixedOrder> fixed_;
   std::unique_ptr<Picker> picker_;
   std::unique_ptr<FormulaPicker> formulas_;

@@ -39,6 +39,12 @@ inline Grid blend(const Grid& from, const Grid& to, double share) {
   return mixed;
 }
 
+/// Of one less the selectivity.
+inline Grid mirrored(Grid mass) {
+  std::ranges::reverse(mass);
+  return mass;
+}
+
 /// The posterior after so many observations with that mean. Equal mass on each point is Jeffreys'
 /// prior.
 inline Grid as_if_observed(double mean, double count) {

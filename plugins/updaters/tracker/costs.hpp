@@ -1,12 +1,13 @@
-// Costs that are not stated. Each is followed relative to a common level, so that when all filters
-// get cheaper or dearer together, as with a new frame size, those that did not run keep up.
+// Costs that are not stated, of filters and features. Each is followed relative to a common level.
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <common/overhead.hpp>
 #include <riffle/strategy.hpp>
 #include <vector>
 
+#include "first_tries.hpp"
+#include "level.hpp"
 #include "running_cost.hpp"
 #include "written_order.hpp"
 
@@ -14,103 +15,107 @@ namespace riffle::tracker {
 
 class Costs {
  public:
+  /// A cost with an overhead is left to the host's mean, since an item's share swings with each
+  /// batch.
   Costs(const Run& run, const WrittenOrder& written)
-      : written_(written),
-        feature_place_(run.feature_count(), run.filter_count()),
-        filters_(run.filter_count(), RunningCost(run.in_flight())),
-        features_(run.feature_count(), RunningCost(run.in_flight())),
-        is_followed_(run.filter_count()) {
-    const bool calibrated = run.calibration_items() > 0;
-    // What has a price before it ever ran has an overhead. An item's share of that swings with each
-    // batch, so the host's mean serves better.
-    const auto has_overhead = [&](double cost) { return !calibrated && cost > kUntried; };
+      : first_tries_(written), entry_of_(run.filter_count() + run.feature_count(), kNone) {
+    std::vector<int> feature_place(run.feature_count(), run.filter_count());
     for (int filter = 0; filter < run.filter_count(); ++filter) {
       for (const int feature : run.features_of(filter))
-        feature_place_[feature] = std::min(feature_place_[feature], written.place(filter));
-      if (run.cost_is_stated(filter) || has_overhead(run.own_cost(filter))) continue;
-      is_followed_[filter] = true;
-      unstated_filters_.push_back(filter);
-      if (calibrated) filters_[filter].start_from(run.own_cost(filter));
+        feature_place[feature] = std::min(feature_place[feature], written.place(filter));
+      if (!run.cost_is_stated(filter) && !common::has_overhead(run, filter))
+        follow(run, filter, written.place(filter), run.own_cost(filter));
     }
     for (int feature = 0; feature < run.feature_count(); ++feature) {
-      if (run.feature_cost_is_stated(feature) || has_overhead(run.feature_cost(feature))) continue;
-      unstated_features_.push_back(feature);
-      if (calibrated) features_[feature].start_from(run.feature_cost(feature));
+      if (!run.feature_cost_is_stated(feature) && !common::feature_has_overhead(run, feature))
+        follow(run, run.filter_count() + feature, feature_place[feature],
+               run.feature_cost(feature));
     }
+    level_ = Level(std::ssize(entries_));
   }
 
   void begin_item(const Run& run) {
     Taken& taken = taken_[run];
     taken.evaluations = 0;
     taken.cost = 0;
-    taken.features.assign(features_.size(), false);
+    taken.features.assign(run.feature_count(), false);
     taken.turn = run.in_flight() == 1 ? 0 : static_cast<int>(begun_++ % kItemsForEachTrial);
-    if (run.in_flight() > 1 || spent_ == 0) publish(run);
+    publish(run);
   }
+
+  void observe(const Run& run, int filter) {
+    if (entries_.empty()) return;
+    // In flight, a whole flight would otherwise try each filter whose cost is not known yet.
+    const bool is_urgent = run.in_flight() > 1 ||
+                           (has_untried_ && (is_untried(filter) || first_tries_.is_outdated(run)));
+    if (!is_urgent) return;
+    take_payments(run);
+    publish(run);
+  }
+
+  void end_item(const Run& run) {
+    if (entries_.empty()) return;
+    take_payments(run);
+    if (has_untried_) first_tries_.end_item(run);
+  }
+
+  void review() { known_is_stale_ = true; }
 
   /// Of a filter that costs so much with its features, and is sure to decide.
   Merit merit(const Run& run, int filter) const {
     double total = 0;
     double variance = 0;
-    const auto count = [&](const RunningCost& cost, bool followed, double given) {
-      total += followed ? level_ * cost.mean() : given;
-      if (followed)
-        variance = std::max(variance, cost.was_paid() ? cost.variance() : Merit().variance);
+    const auto count = [&](int subject, double given) {
+      const Entry* entry = find(subject);
+      total += entry != nullptr ? level_.value() * entry->cost.mean() : given;
+      if (entry == nullptr) return;
+      variance =
+          std::max(variance, entry->cost.was_paid() ? entry->cost.variance() : Merit().variance);
     };
-    count(filters_[filter], is_followed_[filter], run.own_cost(filter));
-    for (const int feature : run.features_of(filter)) {
-      count(features_[feature], std::ranges::binary_search(unstated_features_, feature),
-            run.feature_cost(feature));
-    }
-    return {-std::log(std::max(total, kUntried)), variance};
-  }
-
-  /// Those of the current item that it has not taken yet.
-  void take_payments(const Run& run) {
-    if (unstated_filters_.empty() && unstated_features_.empty()) return;
-    Taken& taken = taken_[run];
-    spent_ += (run.item_cost() - std::exchange(taken.cost, run.item_cost())) / level_;
-    note_payments(run, taken);
-    publish(run);
+    count(filter, run.own_cost(filter));
+    for (const int feature : run.features_of(filter))
+      count(run.filter_count() + feature, run.feature_cost(feature));
+    return {-std::log(std::max(total, common::kUntried)), variance};
   }
 
   void publish(const Run& run) {
-    if (unstated_filters_.empty() && unstated_features_.empty()) return;
+    if (entries_.empty()) return;
+    if (has_untried_ && std::exchange(known_is_stale_, false)) first_tries_.learn(known_costs(run));
+    if (has_untried_) first_tries_.revise(run);
     const int turn = taken_[run].turn;
-    const bool explores = turn == 0;
     int untried = 0;
-    const double most = explores ? 0 : known_costs(run).dearest;
-    const double unknown = std::max(most / 2, std::min(kFeared * most, kQuickestModel));
-    std::optional<Known> known;
-    const auto price = [&](const RunningCost& cost, int place) {
-      if (cost.was_paid())
-        return level_ * (explores ? cost.estimate(spent_, patience(), scatter_) : cost.mean());
-      if (!explores && ++untried % kItemsForEachTrial != turn) return unknown;
-      if (!known) known = known_costs(run);
-      return untried_price(*known, place);
-    };
-    for (const int filter : unstated_filters_)
-      run.track_cost(filter, std::max(price(filters_[filter], written_.place(filter)), kUntried));
-    for (const int feature : unstated_features_) {
-      run.track_feature_cost(
-          feature, std::max(price(features_[feature], feature_place_[feature]), kUntried));
+    for (const Entry& entry : entries_) {
+      double price = 0;
+      if (entry.cost.was_paid()) {
+        price = level_.value() * (turn == 0 ? hopeful_price(run, entry.cost) : entry.cost.mean());
+      } else {
+        const bool hopes = ++untried % kItemsForEachTrial == turn || turn == 0;
+        price = entry.tests_feature ? FirstTries::in_written_order(entry.place)
+                                    : first_tries_.price(entry.place, hopes);
+      }
+      price = std::max(price, common::kUntried);
+      const int feature = entry.subject - run.filter_count();
+      feature < 0 ? run.track_cost(entry.subject, price) : run.track_feature_cost(feature, price);
     }
+    has_untried_ = untried > 0;
   }
 
  private:
-  static constexpr double kPatience = 100;  ///< retries take at most about 1% of the bill
-  static constexpr double kLevelRate = 0.05;
-  static constexpr double kSignificance = 12;  ///< the least z, squared, that moves the level
-  static constexpr double kWait = 2;  ///< typical costs, for each place in the written order
-  /// One cost says nothing of how far the next lies from it, except that many lie closer together.
-  static constexpr double kBlindWait = 2500;
-  static constexpr double kUntried = 1e-9;
+  static constexpr double kPatience = 100;  ///< later retries take at most about 1% of the bill
+  // The shares of the bill for second tries. A clock's first payment may be far too high.
+  static constexpr double kSecondTries = 0.01;
+  static constexpr double kSecondTriesIfTimed = 0.1;
+  static constexpr double kScatterMemory = 20;
   /// A whole flight would follow a hopeful price before the first result came back. So few items
-  /// get those. To the others, a cost that was never paid comes after every quick test, and before
-  /// the dearest model.
+  /// get those.
   static constexpr int kItemsForEachTrial = 64;
-  static constexpr double kFeared = 100;
-  static constexpr double kQuickestModel = 1e-3;  ///< seconds
+
+  struct Entry {
+    int subject;  ///< a filter, or a feature counted on from the filters
+    int place;    ///< in the written order; a feature has that of its first test
+    bool tests_feature;
+    RunningCost cost;  ///< relative to the level
+  };
 
   struct Taken {
     int evaluations = 0;
@@ -119,88 +124,85 @@ class Costs {
     int turn = 0;  ///< among the items of a trial
   };
 
-  struct Known {
-    int count = 0;
-    double total = 0;
-    double dearest = kUntried;
-  };
+  void follow(const Run& run, int subject, int place, double calibrated_cost) {
+    const bool tests_feature = subject < run.filter_count() && !run.features_of(subject).empty();
+    entry_of_[subject] = std::ssize(entries_);
+    entries_.push_back({subject, place, tests_feature, RunningCost(run.in_flight())});
+    if (run.calibration_items() > 0) entries_.back().cost.start_from(calibrated_cost);
+  }
 
-  void note_payments(const Run& run, Taken& taken) {
-    double paid = 0;
-    double expected = 0;
-    double noise = 0;
-    const auto note = [&](RunningCost& cost, double payment) {
-      if (cost.settled() && !cost.is_outlier(payment / level_)) {
-        paid += payment / level_;
-        expected += cost.usual();
-        scatter_ += kLevelRate * (cost.scatter() - scatter_);
-        noise += cost.scatter() * cost.usual() * cost.usual();
-      }
-      cost.add(payment / level_, run.costs_are_measured(), spent_, patience());
-    };
+  const Entry* find(int subject) const {
+    return entry_of_[subject] != kNone ? &entries_[entry_of_[subject]] : nullptr;
+  }
+  bool is_untried(int subject) const {
+    const Entry* entry = find(subject);
+    return entry != nullptr && !entry->cost.was_paid();
+  }
+
+  bool affords_second_try(const Run& run, const RunningCost& cost) const {
+    const double share = run.costs_are_measured() ? kSecondTriesIfTimed : kSecondTries;
+    return cost.was_paid_once() && second_tries_ + cost.mean() <= share * spent_;
+  }
+  double hopeful_price(const Run& run, const RunningCost& cost) const {
+    return affords_second_try(run, cost) ? 0 : cost.estimate(spent_, patience(), scatter_);
+  }
+  double patience() const { return kPatience * static_cast<double>(entries_.size()); }
+
+  /// Those of the current item that it has not taken yet.
+  void take_payments(const Run& run) {
+    Taken& taken = taken_[run];
+    spent_ += (run.item_cost() - std::exchange(taken.cost, run.item_cost())) / level_.value();
     while (taken.evaluations < run.evaluations().size()) {
       const Evaluation evaluation = run.evaluations()[taken.evaluations++];
-      if (is_followed_[evaluation.filter]) note(filters_[evaluation.filter], evaluation.own_cost);
+      take(run, evaluation.filter, evaluation.own_cost);
+      for (const int feature : run.features_of(evaluation.filter)) {
+        if (taken.features[feature] || !run.feature_paid(feature)) continue;
+        taken.features[feature] = true;
+        take(run, run.filter_count() + feature, run.feature_payment(feature));
+      }
     }
-    for (const int feature : unstated_features_) {
-      if (!run.feature_paid(feature) || taken.features[feature]) continue;
-      taken.features[feature] = true;
-      note(features_[feature], run.feature_payment(feature));
-    }
-    if (expected > 0) follow_level(run, paid / expected - 1, noise / (expected * expected));
   }
 
-  /// Only beyond the noise, which would move it away from the filters that do not run.
-  void follow_level(const Run& run, double surplus, double variance) {
-    // In flight, one filter's payments come many in a row.
-    const double rate = kLevelRate / run.in_flight();
-    surplus_ += kLevelRate * (surplus - surplus_);
-    surplus_noise_ += kLevelRate * (variance * kLevelRate / 2 - surplus_noise_);
-    if (surplus_ * surplus_ > kSignificance * surplus_noise_)
-      level_ = std::clamp(level_ * (1 + rate * surplus), 1e-6, 1e6);
+  void take(const Run& run, int subject, double payment) {
+    if (entry_of_[subject] == kNone) return;
+    RunningCost& cost = entries_[entry_of_[subject]].cost;
+    if (cost.settled() && cost.usual() > 0) {
+      scatter_ += (cost.scatter() - scatter_) / kScatterMemory;
+      level_.witness(subject, payment / level_.value() / cost.usual(),
+                     std::max(scatter_, cost.scatter()));
+    }
+    payment /= level_.value();
+    known_is_stale_ |= !cost.was_paid();
+    if (affords_second_try(run, cost)) second_tries_ += std::min(cost.mean(), payment);
+    cost.add(payment, run.costs_are_measured(), spent_, patience());
   }
 
-  Known known_costs(const Run& run) const {
-    Known known;
-    const auto count = [&](double cost) {
-      if (cost > kUntried)
-        known = {known.count + 1, known.total + cost, std::max(known.dearest, cost)};
-    };
-    for (int filter = 0; filter < run.filter_count(); ++filter)
-      count(is_followed_[filter] ? level_ * filters_[filter].mean() : run.own_cost(filter));
-    for (const RunningCost& feature : features_) count(level_ * feature.mean());
+  /// Tests of features are left out: they say nothing of what a feature or another filter costs.
+  std::vector<double> known_costs(const Run& run) const {
+    std::vector<double> known;
+    for (int filter = 0; filter < run.filter_count(); ++filter) {
+      if (run.cost_is_stated(filter) && run.features_of(filter).empty())
+        known.push_back(run.own_cost(filter));
+    }
+    for (const Entry& entry : entries_) {
+      if (!entry.tests_feature) known.push_back(level_.value() * entry.cost.mean());
+    }
+    std::erase_if(known, [](double cost) { return cost <= common::kUntried; });
     return known;
   }
 
-  /// A first try can cost anything. So it keeps its written place until the run has spent enough to
-  /// bear one: more, the later that place and the better the written order has proved.
-  double untried_price(const Known& known, int place) const {
-    if (known.count == 0) return kUntried * (1 + place);
-    const double typical = known.total / known.count;
-    const double wait = known.count == 1 ? kBlindWait / static_cast<double>(4 + filters_.size())
-                                         : kWait * written_.odds();
-    return level_ * spent_ >= wait * place * typical ? 0 : known.dearest * (1 + place);
-  }
-
-  double patience() const {
-    return kPatience * static_cast<double>(unstated_filters_.size() + unstated_features_.size());
-  }
-
-  const WrittenOrder& written_;
-  std::vector<int> feature_place_;  ///< that of its first test
-  std::vector<int> unstated_filters_;
-  std::vector<int> unstated_features_;
-  // Relative to the level.
-  std::vector<RunningCost> filters_;
-  std::vector<RunningCost> features_;
-  std::vector<bool> is_followed_;
+  FirstTries first_tries_;
+  std::vector<Entry> entries_;
+  std::vector<int> entry_of_;  ///< each subject
+  Level level_{0};
   PerItem<Taken> taken_;
   std::int64_t begun_ = 0;
+  bool has_untried_ = true;
+  bool known_is_stale_ = true;
   double scatter_ = 0;  ///< of the costs that were paid lately
-  double level_ = 1;
-  double surplus_ = 0;  ///< a recent mean of the payments over the usual, less 1
-  double surplus_noise_ = 0;
+  // Relative to the level.
   double spent_ = 0;
+  double second_tries_ = 0;
 };
 
 }  // namespace riffle::tracker

@@ -53,6 +53,11 @@ class Persistence {
     return std::clamp(pull, -1.0, kMostPull);
   }
 
+  /// The usual pull on the next item, of a filter that has not passed for a few.
+  double staying() const {
+    return std::clamp(pooled_[situation({.streak = 2}, 0, Cue::None)].value(), 0.0, kMostPull);
+  }
+
   void observe(int filter, std::int64_t item, Cue cue, bool passed, double selectivity) {
     History& history = histories_[filter];
     if (history.streak > 0) {

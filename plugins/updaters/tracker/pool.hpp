@@ -16,8 +16,8 @@ class Pool {
 
   /// The chance that a filter changes at an item.
   double hazard() const { return hazard_; }
-  /// What it changes to.
-  const Grid& fresh() const { return fresh_; }
+  /// What it changes to: a selectivity, or if `turned`, the chance of false.
+  const Grid& fresh(bool turned) const { return turned ? turned_fresh_ : fresh_; }
   const Grid& flat() const { return flat_; }
 
   /// A filter was observed, so many items after the last time.
@@ -26,6 +26,7 @@ class Pool {
 
   void revise_fresh(const Grid& mean_belief, int filters) {
     fresh_ = blend(flat_, mean_belief, std::min(kMostAlike, filters / (filters + 2.0)));
+    turned_fresh_ = mirrored(fresh_);
   }
 
   void revise_hazard() {
@@ -44,6 +45,7 @@ class Pool {
 
   Grid flat_ = as_if_observed(0.5, 0);
   Grid fresh_ = flat_;
+  Grid turned_fresh_ = flat_;
   double assumed_hazard_;
   double hazard_;
   double changes_ = 0;

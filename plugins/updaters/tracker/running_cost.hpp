@@ -37,14 +37,12 @@ class RunningCost {
       usual_ += (ordinary - usual_) * std::max(1 / memory, staleness);
     }
     spent_then_ = spent;
-    timed_ = timed;
   }
 
-  /// Zero while a second try is due. Later it halves once the run has spent `patience` times as
+  /// After a second payment, it halves once the run has spent `patience` times as
   /// much on other things, so that what was dear is tried again, for a bounded share of the bill.
   /// It also leans low by its standard error; until that shows, by what others `scatter`.
   double estimate(double spent, double patience, double scatter = 0) const {
-    if (payments_ == 1 && spent - spent_then_ >= (timed_ ? kWaitIfTimed : kWait) * usual_) return 0;
     const double error =
         std::sqrt((payments_ < kMemory ? std::max(scatter, scatter_) : scatter_) / payments_);
     return mean() * (payments_ == 1 ? 1 : freshness(spent, patience)) / (1 + error);
@@ -54,8 +52,8 @@ class RunningCost {
   /// Of the mean's logarithm, roughly.
   double variance() const { return (scatter_ + 0.2 / payments_) / payments_; }
   double scatter() const { return scatter_; }
-  bool is_outlier(double cost) const { return usual_ > 0 && cost > kOutlier * usual_; }
   bool was_paid() const { return payments_ > 0; }
+  bool was_paid_once() const { return payments_ == 1; }
   bool settled() const { return payments_ > 2; }
 
  private:
@@ -65,16 +63,13 @@ class RunningCost {
   // The noisier a cost, the longer its memory, and the less a payment counts after a long gap.
   static constexpr double kMemoryForScatter = 500;
   static constexpr double kTrustForScatter = 10;
-  // Before a second try, in first payments. By then an answer has often needed it anyway.
-  static constexpr double kWait = 60;
-  static constexpr double kWaitIfTimed = 10;
-  static constexpr double kForgiven = 0.25;  ///< of the largest outlier
-  static constexpr double kRarity = 100;     ///< the fewest payments that outliers are spread over
-  static constexpr int kLasting = 3;  ///< outliers in a row, which are the usual from then on
+  static constexpr double kForgiven = 0.5;  ///< of the largest outlier
+  static constexpr double kRarity = 300;    ///< the fewest payments that outliers are spread over
+  static constexpr int kLasting = 3;        ///< outliers in a row, which are the usual from then on
 
   /// Returns the part of a payment that is no outlier.
   double take_off_excess(double cost, bool timed) {
-    const double ordinary = is_outlier(cost) ? usual_ : cost;
+    const double ordinary = usual_ > 0 && cost > kOutlier * usual_ ? usual_ : cost;
     if (ordinary == cost) {
       in_a_row_ = 0;
       largest_ = std::max(largest_, pending_);
@@ -102,7 +97,6 @@ class RunningCost {
 
   int memory_;
   int payments_ = 0;
-  bool timed_ = true;
   double usual_ = 0;
   double deviation_ = 0;  ///< of the last payment, relative to the usual
   double scatter_ = 0;    ///< the variance of that

@@ -53,12 +53,13 @@ class Selectivities {
     const std::int64_t turn = begun_++;
     if (turn % Pool::kEvery == Pool::kEvery - 1) pool_.revise_hazard();
     // Unobserved beliefs widen slowly, so they take turns.
-    for (auto filter = turn % kAgeEvery; filter < run_.filter_count(); filter += kAgeEvery) {
+    for (int filter = turn % kAgeEvery; filter < run_.filter_count(); filter += kAgeEvery) {
       filters_[filter].each_belief([&](Belief& belief) {
-        belief.age(now, pool_.hazard(), pool_.fresh());
+        belief.age(now, pool_.hazard(), pool_.fresh(is_turned(filter)));
         belief.summarise(settings_.optimism);
       });
     }
+    staying_ = persistence_.staying();
     told_[run_].clear();
     resume_item();
   }
@@ -82,18 +83,22 @@ class Selectivities {
   void revise_pool() {
     Grid sum{};
     int known = 0;
-    for (const Filter& state : filters_) {
-      if (!state.is_known) continue;
+    for (int filter = 0; filter < run_.filter_count(); ++filter) {
+      if (!filters_[filter].is_known) continue;
       ++known;
-      for (int i = 0; i < kPoints; ++i) sum[i] += state.alone.mass(i);
+      for (int i = 0; i < kPoints; ++i)
+        sum[is_turned(filter) ? kPoints - 1 - i : i] += filters_[filter].alone.mass(i);
     }
     if (known == 0) return;
     for (float& mass : sum) mass /= static_cast<float>(known);
     pool_.revise_fresh(sum, known);
-    Belief stranger(blend(pool_.flat(), sum, known / (known + 2.0)), run_.items_seen());
-    stranger.summarise(settings_.optimism);
-    for (Filter& state : filters_) {
-      if (!state.is_known) state.alone = stranger;
+    const Grid usual = blend(pool_.flat(), sum, known / (known + 2.0));
+    std::array strangers{Belief(usual, run_.items_seen()),
+                         Belief(mirrored(usual), run_.items_seen())};
+    for (Belief& stranger : strangers) stranger.summarise(settings_.optimism);
+    for (int filter = 0; filter < run_.filter_count(); ++filter) {
+      Filter& state = filters_[filter];
+      if (!state.is_known) state.alone = strangers[is_turned(filter) ? 1 : 0];
       state.read_at = -1;
     }
   }
@@ -107,7 +112,7 @@ class Selectivities {
   }
 
   void observe(int filter, Outcome outcome) {
-    const bool passed = outcome != (decisive_[filter] > 0 ? Outcome::True : Outcome::False);
+    const bool passed = outcome != (is_turned(filter) ? Outcome::True : Outcome::False);
     Filter& state = filters_[filter];
     state.is_known = true;
     Belief& belief = state.belief();
@@ -117,7 +122,7 @@ class Selectivities {
     if (settings_.persistence) {
       persistence_.observe(filter, run_.item(), state.cue, passed, belief.mean());
     }
-    belief.age(run_.items_seen(), pool_.hazard(), pool_.fresh());
+    belief.age(run_.items_seen(), pool_.hazard(), pool_.fresh(is_turned(filter)));
     belief.observe(passed, last ? pull : 0, 1 - pull);
     belief.summarise(settings_.optimism);
     pool_.watched(run_.items_seen() - std::exchange(state.seen_at, run_.items_seen()));
@@ -140,8 +145,8 @@ class Selectivities {
 
   /// With that chance the filter has changed: to about `value`, if that is known.
   void doubt(int filter, double chance, double value) {
-    const Grid fresh =
-        std::isnan(value) ? pool_.fresh() : as_if_observed(turned(filter, value), kSignalledCount);
+    const Grid fresh = std::isnan(value) ? pool_.fresh(is_turned(filter))
+                                         : as_if_observed(turned(filter, value), kSignalledCount);
     filters_[filter].each_belief([&](Belief& belief) {
       belief.disturb(chance, fresh);
       belief.summarise(settings_.optimism);
@@ -155,6 +160,7 @@ class Selectivities {
   static constexpr double kLeastChange = 0.1;   ///< a smaller one is followed but not signalled
   static constexpr double kMistrust = 0.01;     ///< the chance that a starting selectivity is wrong
   static constexpr double kToldScatter = 0.03;  ///< of an outcome's variance
+  static constexpr double kWorthOfNews = 0.15;  ///< of a later item, against this one
   // How many observations each kind of knowledge is worth.
   static constexpr double kToldCount = 500;
   static constexpr double kSignalledCount = 30;
@@ -200,10 +206,10 @@ class Selectivities {
     return std::clamp(selectivity + pull * (static_cast<double>(last) - selectivity), 0.0, 1.0);
   }
 
+  /// Whether it passes by being false.
+  bool is_turned(int filter) const { return decisive_[filter] > 0; }
   /// From a selectivity to the chance of passing, or back.
-  double turned(int filter, double chance) const {
-    return decisive_[filter] > 0 ? 1 - chance : chance;
-  }
+  double turned(int filter, double chance) const { return is_turned(filter) ? 1 - chance : chance; }
 
   Grid starting_mass(int filter) const {
     const double told = turned(filter, run_.selectivity(filter));
@@ -233,7 +239,14 @@ class Selectivities {
     if (const double mean = state.belief().mean(); std::exchange(state.read_at, mean) != mean)
       state.reading = read(filter);
     const double pull = persistence_.pull(filter, run_.item(), state.cue);
-    const double value = turned(filter, forecast(state.reading, pull, persistence_.last(filter)));
+    double passes = forecast(state.reading, pull, persistence_.last(filter));
+    if (staying_ > 0) {
+      // Where outcomes last, one that decides is also good news for the next items.
+      const double next = std::min(passes, state.reading * (1 - staying_));
+      const double gain = kWorthOfNews * (1 - passes) * staying_ / (1 - staying_);
+      passes = (passes + gain * next) / (1 + gain);
+    }
+    const double value = turned(filter, passes);
     if (value != run_.selectivity(filter)) run_.track_selectivity(filter, value);
   }
 
@@ -296,7 +309,7 @@ class Selectivities {
     run_.signal(SignalKind::Changed, filter,
                 {chance, settings_.confidence, turned(filter, std::min(belief.mean(), 1.0))});
     state.each_belief([&](Belief& other) {
-      if (&other != &belief) other.disturb(0.5, pool_.fresh());
+      if (&other != &belief) other.disturb(0.5, pool_.fresh(is_turned(filter)));
     });
   }
 
@@ -311,6 +324,7 @@ class Selectivities {
   Pool pool_;
   PerItem<std::vector<Told>> told_;
   std::int64_t begun_ = 0;
+  double staying_ = 0;
 };
 
 }  // namespace riffle::tracker

@@ -60,8 +60,7 @@ class Tracker : public Updater {
   void outcome_arrives(Run& run, const Evaluation& evaluation) override {
     if_watching(run, [&] {
       selectivities_->observe(evaluation.filter, evaluation.outcome);
-      // Or a whole flight would try each filter whose cost is not known yet.
-      if (run.in_flight() > 1) costs_->take_payments(run);
+      costs_->observe(run, evaluation.filter);
     });
   }
 
@@ -69,7 +68,7 @@ class Tracker : public Updater {
     for (const Signal signal : run.signals()) heed(run, signal);
     if_watching(run, [&] {
       selectivities_->end_item();
-      if (run.in_flight() == 1) costs_->take_payments(run);
+      costs_->end_item(run);
     });
     allowance_.settle(run);
   }
@@ -92,6 +91,7 @@ class Tracker : public Updater {
       return Merit{chance.value + price.value, chance.variance + price.variance};
     });
     selectivities_->revise_pool();
+    costs_->review();
   }
 
   /// A monitor can be wrong, so its signal widens the belief and the next outcomes decide.
