@@ -168,6 +168,53 @@ TEST(Planner, LetsAFeatureDecideAQueryOnlyOnce) {
             2);
 }
 
+TEST(Planner, PlansAFewSharedFiltersExactly) {
+  for (int seed = 1; seed <= 20; ++seed) {
+    const auto cost = [&](const std::string& orderer) {
+      return run("seed = " + std::to_string(seed) + "\n" +
+                 synthetic_under("{ orderer = '" + orderer + "', updater = 'frozen' }",
+                                 "filters = 6\nqueries = 4\npopularity = 2\nitems = 200\n"
+                                 "changed = 0.0\nselectivity = [0.3, 0.9]"))
+          .mean_cost();
+    };
+    EXPECT_NEAR(cost("planner"), cost("optimal"), 1e-9) << seed;
+  }
+}
+
+TEST(Planner, PaysOnceForAFilterThatStandsTwiceInAFormula) {
+  // a decides alone, half of the time for 3. Counted twice, it would look dearer than b and c.
+  const std::string problem = R"(
+      items = 8
+      [filters]
+      a = { cost = 3, selectivity = 0.5 }
+      b = { cost = 2, selectivity = 0.5 }
+      c = { cost = 2, selectivity = 0.5 }
+      [queries]
+      q = '(a and b) or (a and c)')";
+  const std::vector<std::string> scripts{"TF", "TTFF", "TTTTFFFF"};
+  EXPECT_EQ(run(scripted_under(kPlanner, scripts, problem)).mean_cost(), 3 + 0.5 * (2 + 0.5 * 2));
+}
+
+TEST(Planner, JoinsTheItemsThatWaitForACallWithAnOverhead) {
+  // Where a is true, c settles both queries. The other items have a slight reason to prefer b.
+  std::string script(8, 'T');  // A full batch shows what the others waste.
+  while (script.size() < 400) script += "TF";
+  const Recording recording =
+      run("in_flight = 8\n" +
+          scripted_under("{ orderer = { plugin = 'planner', budget = 0 }, updater = 'frozen' }",
+                         {script, "F", "F", "F"}, R"(
+      items = 400
+      [filters]
+      a = { cost = 0, selectivity = 0.5 }
+      b = { cost = 1, selectivity = 0.0, calls = { batch = 8, overhead = 8 } }
+      c = { cost = 1.1, selectivity = 0.0, calls = { batch = 8, overhead = 8 } }
+      d = { cost = 100, selectivity = 0.0 }
+      [queries]
+      q1 = ['b', 'c']
+      q2 = ['a', 'c', 'd'])"));
+  EXPECT_LT(recording.mean_cost(200), 2.2);  // In two batches of four, an item would cost 3.
+}
+
 TEST(Planner, WalksALongChainOfGuards) {
   std::string problem = "filters = 40\nqueries = 1\npopularity = 1\nitems = 20\nchanged = 0.0\n";
   problem += "selectivity = [0.95, 1.0]\n";

@@ -5,7 +5,6 @@
 #include <riffle/random.hpp>
 #include <riffle/workload.hpp>
 #include <set>
-#include <updaters/tracker/running_cost.hpp>
 
 #include "support/scripts.hpp"
 
@@ -175,25 +174,6 @@ TEST(Tracker, HeedsEachKindOfSignal) {
   EXPECT_LT(estimate_after<SignalKind::Changed>(), 0.3);
 }
 
-TEST(RunningCost, ForgetsAColdStartAndShrugsOffAPause) {
-  tracker::RunningCost cost;
-  cost.add(1000, true, 0, 100);
-  EXPECT_EQ(cost.estimate(5'000, 100), 1000);
-  EXPECT_EQ(cost.estimate(10'000, 100), 0);
-  for (int call = 0; call < 40; ++call) cost.add(call == 35 ? 1000 : 1, true, 0, 100);
-  EXPECT_NEAR(cost.estimate(0, 100), 1, 0.15);
-  for (int call = 0; call < 150; ++call) cost.add(20, true, 0, 100);
-  EXPECT_NEAR(cost.estimate(0, 100), 20, 1);
-}
-
-TEST(RunningCost, CountsOutliersThatRecur) {
-  for (const bool timed : {false, true}) {
-    tracker::RunningCost cost;
-    for (int call = 0; call < 3000; ++call) cost.add(call % 100 == 5 ? 1001 : 1, timed, 0, 100);
-    EXPECT_NEAR(cost.mean(), 11, 0.5);
-  }
-}
-
 TEST(Tracker, CountsAnErrorAsDecidingNothing) {
   // b would be the better of the two, but for its errors. With a first, an item costs 1.3.
   const auto cost = [](const std::string& a, const std::string& b, const std::string& query) {
@@ -202,6 +182,16 @@ TEST(Tracker, CountsAnErrorAsDecidingNothing) {
   };
   EXPECT_NEAR(cost("FFTFFTFFTF", "EEFEEEE", "['b', 'a']"), 1.3, 0.03);
   EXPECT_NEAR(cost("TTFTTFTTFT", "EETEEEE", "'b or a'"), 1.3, 0.03);
+}
+
+TEST(Tracker, TakesAnUntriedFilterToBeLikeTheOthersOnEitherSideOfAFormula) {
+  // All are rarely true. That makes those under "and" decide, and says no such thing of the others.
+  const Recording recording = run(synthetic_under(
+      "'riffle'",
+      "filters = 8\nqueries = 1\npopularity = 1\nitems = 300\nchanged = 0.0\n"
+      "told = false\nselectivity = [0.0, 0.0]\n[filters.f7]\ncost = 1e6\n[queries]\n"
+      "any = 'f0 or f1 or f2 or f3 or f4 or f5'\nboth = 'f6 and f7'"));
+  EXPECT_LT(recording.windows.back().selectivity[7], 0.3);
 }
 
 /// One query of five false filters that report their costs. The one at that place costs 1, and the

@@ -34,6 +34,10 @@ struct PuppetOrderer : Orderer {
   int probe(Run& run) override { return strings.probe(run); }
 };
 
+struct EdgelessOrderer : PuppetOrderer<false> {
+  void declare(Declaration& plugin) override { plugin.ignores_open_edges = true; }
+};
+
 struct PuppetMonitor : Monitor {
   void declare(Declaration& /*plugin*/) override {}
   void item_ends(Run& run) override { strings.watch(run); }
@@ -162,6 +166,22 @@ TEST_F(Rules, APickThatIsNotReadyEndsTheRunInThePluginsName) {
               HasSubstr("waits for a guard"));
   EXPECT_THAT(picking(3, kPair), HasSubstr("the filters are 0 to 2"));
   EXPECT_THAT(picking(kNone, kPair), HasSubstr("picked filter -1"));
+}
+
+TEST_F(Rules, EdgesAreCountedUnlessAWholeStrategyIgnoresThem) {
+  const auto under = [](const std::string& monitors) {
+    return "strategy = { orderer = 'edgeless', updater = 'tracker', monitors = [" + monitors +
+           "] }\n[workload]\nplugin = 'scripted'\noutcomes = ['T', 'T']\n" + kPair;
+  };
+  const Plugins both{describe<EdgelessOrderer>("edgeless"), describe<PuppetMonitor>("idle")};
+  std::vector<int> edges;
+  strings.pick = [&](riffle::Run& run) {
+    edges.push_back(run.open_edges(1));
+    return *run.ready().begin();
+  };
+  run(under("'idle'"), both);
+  EXPECT_THAT(edges, ElementsAre(2, 1));
+  EXPECT_THAT(failure(under(""), both), HasSubstr("declares ignores_open_edges"));
 }
 
 TEST_F(Rules, OnlyTheUpdaterRevisesEstimatesAndOnlyToValidValues) {

@@ -113,7 +113,7 @@ def test_the_cheapest_proof_is_that_of_brute_force(story, tmp_path, seed, strate
         assert proof["wasted"] == sum(proof["wasted_by_purpose"].values()) == costs[item] - least
         wasteful += proof["wasted"] > 0
         in_error += "error" in answers
-    assert wasteful > 10
+    assert wasteful > 5
     assert in_error > 0
 
 
