@@ -28,7 +28,7 @@ CallQueue::CallQueue(CallContext& context, FilterPort& port, int index)
       prices_(context.till, port, spec_, settings_),
       memory_(port, spec_, context.channel),
       health_(port) {
-  context.unpriced += spec_.cost_is_given() ? 0 : 1;
+  context.unpriced += spec_.stated_cost ? 0 : 1;
   if (port.fields() != nullptr || !settings_.needs_threads()) return;
   context.channel.warn(fmt::format(
       "\"{}\" is the workload's own, which is called from one thread, so its \"concurrent\" and "

@@ -20,7 +20,7 @@ struct CallContext {
   std::shared_ptr<Bell> bell = std::make_shared<Bell>();
   std::deque<ItemState*> woken{};  ///< items whose result has come
   CallTotals totals{};
-  int unpriced = 0;          ///< the queues whose cost is not given
+  int unpriced = 0;          ///< the queues whose cost is not stated
   bool is_retrying = false;  ///< the items have failed before, so a row of errors proves nothing
 };
 
@@ -33,12 +33,15 @@ class CallQueue : boost::noncopyable {
   void add(ItemState& item) { waiting_.push_back(&item); }
 
   std::size_t waiting() const { return waiting_.size(); }
-  /// Strategies cannot choose between unknown prices, so those are found out on a few items first.
+  /// Strategies cannot choose between unknown prices, so those are found out on a few items first:
+  /// the fewer, the more calls were paid without that knowledge.
   bool is_full() const {
-    constexpr int kTrialItems = 16;
-    const bool is_trial = calls_opened_ == 0 && !spec_.cost_is_given() && context_.unpriced > 1;
-    return std::ssize(waiting_) >=
-           std::min(settings_.most_items(), is_trial ? kTrialItems : INT_MAX);
+    constexpr std::int64_t kMostInTrial = 16;
+    constexpr std::int64_t kFewestInTrial = 2;
+    const bool is_trial = calls_opened_ == 0 && !spec_.stated_cost && context_.unpriced > 1;
+    return std::ssize(waiting_) >= settings_.most_items() ||
+           (is_trial &&
+            std::ssize(waiting_) >= std::max(kMostInTrial - context_.totals.calls, kFewestInTrial));
   }
   bool has_room() const { return std::ssize(calls_) < concurrent_; }
   /// Another round of calls is waiting already.

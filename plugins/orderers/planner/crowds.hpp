@@ -18,10 +18,12 @@ class Crowds {
     }
   }
 
+  bool gather_at(int filter) const { return queues_[filter].has_overhead; }
+
   /// The filter that the item takes in place of its choice, or that.
   template <class Score>
   int redirect(int choice, Score score) const {
-    if (!queues_[choice].has_overhead) return choice;
+    if (!gather_at(choice)) return choice;
     int best = choice;
     double most = score(choice) * bonus(choice);
     for (const int filter : crowded_) {

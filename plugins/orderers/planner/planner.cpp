@@ -42,7 +42,8 @@ class Picker {
     int choice = first_step(sound ? planned : greedy);
     if (!sound)
       choice = crowds_.redirect(choice, [&](int filter) { return ranking_.score(filter); });
-    const bool is_small = open_ > 1 && run_.filter_count() <= kFewFilters;
+    const bool is_small =
+        open_ > 1 && run_.filter_count() <= kFewFilters && !crowds_.gather_at(choice);
     if (!is_small && !buys_feature(choice)) return choice;
     const int exact = endgame_.pick(affordable(run_.cost(choice) * kStepsPerSecondOfFeature));
     return exact != kNone ? exact : choice;

@@ -27,7 +27,7 @@ class RunningCost {
     } else {
       const double memory = std::min<double>(payments_, memory_ + kMemoryForScatter * scatter_);
       const double staleness = (1 - freshness(spent, patience)) / (1 + kTrustForScatter * scatter_);
-      const double ordinary = take_off_excess(cost, timed);
+      const double ordinary = take_off_excess(cost, timed, spent);
       if (usual_ > 0) {
         const double deviation = ordinary / usual_ - 1;
         // Of successive payments, so that a change of level is not taken for noise.
@@ -43,11 +43,12 @@ class RunningCost {
   /// much on other things, so that what was dear is tried again, for a bounded share of the bill.
   /// It also leans low by its standard error; until that shows, by what others `scatter`.
   double estimate(double spent, double patience, double scatter = 0) const {
+    if (is_raised()) return spent - spent_then_ > kBackOff * raised_for() ? usual_ : mean();
     const double error =
         std::sqrt((payments_ < kMemory ? std::max(scatter, scatter_) : scatter_) / payments_);
     return mean() * (payments_ == 1 ? 1 : freshness(spent, patience)) / (1 + error);
   }
-  double mean() const { return usual_ + surcharge_; }
+  double mean() const { return usual_ + (is_raised() ? pending_ / in_a_row_ : surcharge_); }
   double usual() const { return usual_; }
   /// Of the mean's logarithm, roughly.
   double variance() const { return (scatter_ + 0.2 / payments_) / payments_; }
@@ -65,21 +66,32 @@ class RunningCost {
   static constexpr double kTrustForScatter = 10;
   static constexpr double kForgiven = 0.5;  ///< of the largest outlier
   static constexpr double kRarity = 300;    ///< the fewest payments that outliers are spread over
-  static constexpr int kLasting = 3;        ///< outliers in a row, which are the usual from then on
+  // Outliers in a row raise the mean at once. They may be a burst, so the old one is tried at
+  // growing gaps, until the run has spent many times the new one.
+  static constexpr int kRaising = 3;
+  static constexpr double kBackOff = 1.5;
+  static constexpr double kLasting = 40;
+
+  bool is_raised() const { return in_a_row_ >= kRaising; }
+  /// What the run spent from the first outlier of the row to the last.
+  double raised_for() const { return spent_then_ - spent_before_row_; }
 
   /// Returns the part of a payment that is no outlier.
-  double take_off_excess(double cost, bool timed) {
+  double take_off_excess(double cost, bool timed, double spent) {
     const double ordinary = usual_ > 0 && cost > kOutlier * usual_ ? usual_ : cost;
     if (ordinary == cost) {
       in_a_row_ = 0;
       largest_ = std::max(largest_, pending_);
       excess_ += std::exchange(pending_, 0);
-    } else if (++in_a_row_ < kLasting) {
-      pending_ += cost - ordinary;
     } else {
+      if (in_a_row_++ == 0) spent_before_row_ = spent - cost;
+      pending_ += cost - ordinary;
+    }
+    if (const double raised = mean();
+        is_raised() && spent - spent_before_row_ > kLasting * raised) {
       *this = RunningCost(memory_);
-      payments_ = kLasting;
-      return usual_ = cost;
+      payments_ = kRaising;
+      return usual_ = raised;
     }
     if (payments_ == kLongMemory) {
       excess_ *= 1 - 1.0 / kLongMemory;
@@ -103,6 +115,7 @@ class RunningCost {
   double spent_then_ = 0;
   // What outliers cost beyond the usual.
   int in_a_row_ = 0;
+  double spent_before_row_ = 0;
   double pending_ = 0;  ///< those in a row, which may yet prove to last
   double excess_ = 0;
   double largest_ = 0;

@@ -27,6 +27,22 @@ TEST(RunningCost, CountsOutliersThatRecur) {
   }
 }
 
+TEST(RunningCost, TriesAgainAfterABurstButBelievesARiseThatLasts) {
+  tracker::RunningCost cost;
+  double spent = 0;
+  const auto pay = [&](int times, double each) {
+    for (int call = 0; call < times; ++call) cost.add(each, false, spent += each, 100);
+  };
+  pay(200, 1);
+  pay(3, 100);
+  EXPECT_EQ(cost.estimate(spent + 400, 100), 100);
+  EXPECT_EQ(cost.estimate(spent + 500, 100), 1);
+  pay(1, 1);
+  EXPECT_LT(cost.estimate(spent, 100), 2);
+  pay(50, 100);
+  EXPECT_GT(cost.estimate(spent + 10'000, 100), 40);
+}
+
 TEST(Level, MovesOnlyWhenSeveralCostsAgree) {
   tracker::Level level(10);
   for (int payment = 0; payment < 20; ++payment) level.witness(0, 16, 0.01);
