@@ -36,10 +36,10 @@ const std::vector<Case> kCases{
     {"riffle", "'riffle'", 3000},
     {"riffle/no-planning", "{ base = 'riffle', orderer = { plugin = 'planner', budget = 0 } }",
      3000},
-    {"riffle/one-query/100", "'riffle'", 5000, 100, "windows", Shape::OneQuery},
+    {"riffle/one-query/100", "'riffle'", 500, 100, "windows", Shape::OneQuery},
     {"riffle/one-query/1000", "'riffle'", 500, 1000, "windows", Shape::OneQuery},
-    {"riffle/one-query/10000", "'riffle'", 50, 10'000, "windows", Shape::OneQuery},
-    {"riffle/guards/100", "'riffle'", 5000, 100, "windows", Shape::ChainOfGuards},
+    {"riffle/one-query/10000", "'riffle'", 500, 10'000, "windows", Shape::OneQuery},
+    {"riffle/guards/100", "'riffle'", 500, 100, "windows", Shape::ChainOfGuards},
     {"riffle/guards/1000", "'riffle'", 500, 1000, "windows", Shape::ChainOfGuards},
 };
 
@@ -88,13 +88,16 @@ void run_case(benchmark::State& state, const Case& setting) {
   state.counters["evaluation"] = {static_cast<double>(evaluations), time_for_each};
 }
 
+/// Of several turns it takes each case's quickest, since a shared machine only ever adds time.
 class RatioReporter : public benchmark::ConsoleReporter {
  public:
   RatioReporter() : ConsoleReporter(OO_Tabular) {}
 
   void ReportRuns(const std::vector<Run>& runs) override {
-    ConsoleReporter::ReportRuns(runs);
-    for (const Run& run : runs) counters_[run.run_name.function_name] = run.counters;
+    if (runs.front().run_type != Run::RT_Iteration) return;
+    const Run& quickest = *std::ranges::min_element(runs, {}, &Run::GetAdjustedRealTime);
+    ConsoleReporter::ReportRuns({quickest});
+    counters_[quickest.run_name.function_name] = quickest.counters;
   }
 
   void Finalize() override {
