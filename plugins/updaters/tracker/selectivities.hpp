@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "belief.hpp"
+#include "outage.hpp"
 #include "persistence.hpp"
 #include "pool.hpp"
 #include "screen.hpp"
@@ -54,6 +55,8 @@ class Selectivities {
     if (turn % Pool::kEvery == Pool::kEvery - 1) pool_.revise_hazard();
     // Unobserved beliefs widen slowly, so they take turns.
     for (int filter = turn % kAgeEvery; filter < run_.filter_count(); filter += kAgeEvery) {
+      if (Outage& outage = filters_[filter].outage; outage.may_have_ended(now))
+        doubt(filter, kRecovery, turned(filter, outage.passed_before()));
       filters_[filter].each_belief([&](Belief& belief) {
         belief.age(now, pool_.hazard(), pool_.fresh(is_turned(filter)));
         belief.summarise(settings_.optimism);
@@ -116,6 +119,7 @@ class Selectivities {
     Filter& state = filters_[filter];
     state.is_known = true;
     Belief& belief = state.belief();
+    state.outage.observe(outcome == Outcome::Error, run_.items_seen(), belief.mean());
     const bool last = persistence_.last(filter);
     const double pull = persistence_.pull(filter, run_.item(), state.cue);
     const double error = static_cast<double>(passed) - forecast(belief.mean(), pull, last);
@@ -160,6 +164,8 @@ class Selectivities {
   static constexpr double kLeastChange = 0.1;   ///< a smaller one is followed but not signalled
   static constexpr double kMistrust = 0.01;     ///< the chance that a starting selectivity is wrong
   static constexpr double kToldScatter = 0.03;  ///< of an outcome's variance
+  static constexpr double kRecovery =
+      0.8;  ///< the chance that an outage has ended, when it is time
   static constexpr double kWorthOfNews = 0.15;  ///< of a later item, against this one
   // How many observations each kind of knowledge is worth.
   static constexpr double kToldCount = 500;
@@ -190,6 +196,7 @@ class Selectivities {
     std::vector<Link> links;
     std::vector<int> followers;  ///< the filters that have a link to this one
     std::int64_t seen_at = 0;
+    Outage outage;
     std::int64_t reported_at = -1;
     bool reported_rise = false;
     bool is_known = false;  ///< it has run, or its selectivity was given

@@ -184,6 +184,17 @@ TEST(Tracker, CountsAnErrorAsDecidingNothing) {
   EXPECT_NEAR(cost("TTFTTFTTFT", "EETEEEE", "'b or a'"), 1.3, 0.03);
 }
 
+TEST(Tracker, ComesBackToAFilterSoonAfterItsOutage) {
+  // c settles both queries alone. While it is down, a and b must.
+  const std::string down = std::string(3000, 'F') + std::string(300, 'E') + std::string(700, 'F');
+  const Recording recording =
+      run(scripted_under("{ updater = { plugin = 'tracker', hazard = 1e-6 } }", {"F", "F", down},
+                         "items = 4000\n[filters]\nc = { cost = 1.2, selectivity = 0.0 }\n"
+                         "[queries]\nq1 = ['a', 'c']\nq2 = ['b', 'c']"));
+  EXPECT_LT(recording.mean_cost(3000, 3300), 2.1);
+  EXPECT_NEAR(recording.mean_cost(3550), 1.2, 0.01);
+}
+
 TEST(Tracker, TakesAnUntriedFilterToBeLikeTheOthersOnEitherSideOfAFormula) {
   // All are rarely true. That makes those under "and" decide, and says no such thing of the others.
   const Recording recording = run(synthetic_under(
