@@ -96,7 +96,7 @@ PARTS = {"cases": cases, "times": times, "drawn": drawn}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--first-seed", type=int, default=2001)
+    parser.add_argument("--first-seed", type=int, default=3001)
     parser.add_argument("--workloads", type=int, default=500, help="how many to draw")
     parser.add_argument("--page", type=Path, help="the Markdown page whose tables are replaced")
     options = parser.parse_args()

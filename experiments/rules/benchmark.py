@@ -31,7 +31,7 @@ def main() -> None:
     add("--strategies", nargs="+", default=on_rules.STRATEGIES, help="rules: besides clairvoyant")
     add("--sample", type=positive, default=40, help="rules: items for the integer program")
     add("--rivals-python", default=".pixi/envs/rivals/bin/python", help="rivals: one with Polars")
-    add("--repeats", type=positive, default=1, help="times: runs, of which the quickest counts")
+    add("--repeats", type=positive, default=5, help="times: runs, of which the quickest counts")
     add("--seeds", type=positive, default=9, help="random: problems of each size")
     add("--first-seed", type=positive, default=101, help="random: tune on others, such as 1001")
     options = parser.parse_args()

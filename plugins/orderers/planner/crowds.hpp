@@ -47,7 +47,7 @@ class Crowds {
  private:
   static constexpr double kBonusForWaste = 4;
   static constexpr double kMostBonus = 2;
-  static constexpr double kHalfACrowd = 2;  ///< so many waiting items give half the bonus
+  static constexpr double kHalfACrowd = 10;  ///< so many waiting items give half the bonus
 
   struct Queue {
     bool has_overhead = false;

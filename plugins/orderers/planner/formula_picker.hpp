@@ -8,6 +8,7 @@
 #include <riffle/run.hpp>
 
 #include "cost_to_go.hpp"
+#include "crowds.hpp"
 
 namespace riffle::planner {
 
@@ -39,7 +40,7 @@ class FormulaPicker {
     }
   }
 
-  int pick() {
+  int pick(const Crowds& crowds) {
     if (!std::exchange(in_step_, true)) {
       begin();
     } else if (version_ != run_.estimates_version() &&
@@ -57,7 +58,9 @@ class FormulaPicker {
     while (!run_.is_ready(filter))
       filter =
           *std::ranges::find_if(run_.guards_of(filter), [&](int g) { return run_.is_pending(g); });
-    return filter;
+    return crowds.redirect(filter, [&](int other) {
+      return std::max(filters_[other].fall, 0.0) / filters_[other].outlook.cost;
+    });
   }
 
  private:

@@ -39,9 +39,8 @@ class Picker {
     const int planned = planning ? plan_.next(steps()) : kNone;
     const bool sound =
         planned != kNone && ranking_.score(greedy) <= kBargain * ranking_.score(planned);
-    int choice = first_step(sound ? planned : greedy);
-    if (!sound)
-      choice = crowds_.redirect(choice, [&](int filter) { return ranking_.score(filter); });
+    const int choice = crowds_.redirect(first_step(sound ? planned : greedy),
+                                        [&](int filter) { return ranking_.score(filter); });
     const bool is_small =
         open_ > 1 && run_.filter_count() <= kFewFilters && !crowds_.gather_at(choice);
     if (!is_small && !buys_feature(choice)) return choice;
@@ -201,7 +200,7 @@ class Planner : public Orderer {
   int pick(Run& run) override {
     if (!plans_) return fixed_->pick();
     int filter = kNone;
-    allowance_.spend(run, [&] { filter = picker_ ? picker_->pick() : formulas_->pick(); });
+    allowance_.spend(run, [&] { filter = picker_ ? picker_->pick() : formulas_->pick(*crowds_); });
     crowds_->join(filter);
     return filter;
   }

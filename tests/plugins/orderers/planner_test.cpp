@@ -199,10 +199,7 @@ TEST(Planner, JoinsTheItemsThatWaitForACallWithAnOverhead) {
   // Where a is true, c settles both queries. The other items have a slight reason to prefer b.
   std::string script(8, 'T');  // A full batch shows what the others waste.
   while (script.size() < 400) script += "TF";
-  const Recording recording =
-      run("in_flight = 8\n" +
-          scripted_under("{ orderer = { plugin = 'planner', budget = 0 }, updater = 'frozen' }",
-                         {script, "F", "F", "F"}, R"(
+  const std::string problem = R"(
       items = 400
       [filters]
       a = { cost = 0, selectivity = 0.5 }
@@ -211,8 +208,12 @@ TEST(Planner, JoinsTheItemsThatWaitForACallWithAnOverhead) {
       d = { cost = 100, selectivity = 0.0 }
       [queries]
       q1 = ['b', 'c']
-      q2 = ['a', 'c', 'd'])"));
-  EXPECT_LT(recording.mean_cost(200), 2.2);  // In two batches of four, an item would cost 3.
+      q2 = )";
+  for (const std::string q2 : {"['a', 'c', 'd']", "'a and c and (d or not a)'"}) {
+    const Recording recording =
+        run("in_flight = 8\n" + scripted_under(kPlanner, {script, "F", "F", "F"}, problem + q2));
+    EXPECT_LT(recording.mean_cost(200), 2.2) << q2;  // In two batches of four, it would be 3.
+  }
 }
 
 TEST(Planner, WalksALongChainOfGuards) {
