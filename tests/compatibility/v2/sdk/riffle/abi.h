@@ -516,10 +516,11 @@ typedef struct riffle_param {
 
 enum {
   RIFFLE_ORACLE = 1,
-  RIFFLE_INTERLEAVES = 2, /* it takes the hooks of the items in flight as they come */
-  RIFFLE_PICKS = 4,       /* an updater whose pick is known to name filters */
-  RIFFLE_CHEAP = 8,       /* a filter that is quicker to run than to remember */
-  RIFFLE_REMOTE = 16      /* a filter that has `calls` even if its entry gives none */
+  RIFFLE_INTERLEAVES = 2,        /* it takes the hooks of the items in flight as they come */
+  RIFFLE_PICKS = 4,              /* an updater whose pick is known to name filters */
+  RIFFLE_CHEAP = 8,              /* a filter that is quicker to run than to remember */
+  RIFFLE_REMOTE = 16,            /* a filter that has `calls` even if its entry gives none */
+  RIFFLE_IGNORES_OPEN_EDGES = 32 /* if a whole strategy does, riffle_state.open_edges is NULL */
 };
 
 typedef struct riffle_descriptor {

@@ -107,9 +107,14 @@ class ColumnBuilder {
     exact_offsets_.push_back(std::ssize(exact_bytes_));
   }
 
+  [[noreturn, gnu::noinline]] static void refuse_type() {
+    throw std::logic_error("a cell's type is not its column's");
+  }
+
   template <class T>
   void add(Value::Type type, std::vector<T>& cells, std::type_identity_t<T> cell) {
-    if (type != type_) throw std::logic_error("a cell's type is not its column's");
+    if (type != type_) [[unlikely]]
+      refuse_type();
     cells.push_back(cell);
     ++rows_;
   }

@@ -160,6 +160,9 @@ struct Declaration {
   /// It can pick while several items are in flight: what it keeps of an item is in a PerItem, or is
   /// read anew in item_resumes. A shedder says so if it can choose before earlier answers are in.
   bool interleaves = false;
+  /// It never calls run.open_edges(). If no plugin of the strategy does, the host does not count
+  /// them, which in a query of thousands of filters is most of its work.
+  bool ignores_open_edges = false;
   /// A filter that is quicker to run than to look up, so that `remember` passes it over.
   bool cheap = false;
   /// A filter that asks a server. It has `calls` even if its entry gives none.

@@ -75,6 +75,7 @@ struct Description {
     raw.size = sizeof raw;
     raw.flags = (declaration.oracle ? RIFFLE_ORACLE : 0) |
                 (declaration.interleaves ? RIFFLE_INTERLEAVES : 0) |
+                (declaration.ignores_open_edges ? RIFFLE_IGNORES_OPEN_EDGES : 0) |
                 (declaration.cheap ? RIFFLE_CHEAP : 0) | (declaration.remote ? RIFFLE_REMOTE : 0);
     raw.name = name.c_str();
     raw.summary = declaration.summary.c_str();

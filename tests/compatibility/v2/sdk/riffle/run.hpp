@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -185,7 +186,11 @@ class Run : public FieldContext {
   /// E^T of a pending filter: its edges to open queries.
   int open_queries(int filter) const { return state_->open_queries[filter]; }
   /// E^F of a pending filter: all remaining edges of those queries.
-  int open_edges(int filter) const { return state_->open_edges[filter]; }
+  int open_edges(int filter) const {
+    if (state_->open_edges == nullptr) [[unlikely]]
+      throw std::logic_error("it calls open_edges(), but declares ignores_open_edges");
+    return state_->open_edges[filter];
+  }
   /// The remaining edges of an open query.
   int pending_filters(int query) const { return state_->pending_filters[query]; }
   /// What is left of an open query, as a tree of the terms that can still change it. Valid until
