@@ -69,7 +69,7 @@ def test_a_strategy_without_a_gate_is_exact_and_says_so(cli):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_formulas_with_guards_and_errors_keep_their_answers(cli, seed):
-    drawn = RandomFormulas(seed, items=400)
+    drawn = RandomFormulas(seed, items=1200)
     drawn.write()
     scope = random.Random(seed).choice(["each", "pooled"])
     changes = [f"--set=promise={{recall=0.6, scope='{scope}'}}", "--set=calibrate=5"]
@@ -86,9 +86,7 @@ def test_formulas_with_guards_and_errors_keep_their_answers(cli, seed):
     unknown = set(pairs("f.h5", "skips"))
     for name, wanted in (("matches", True), ("query_errors", None)):
         assert set(pairs("f.h5", name)) == set(drawn.answers(wanted)) - unknown
-    # The learned gate spares a query whose filters a rarer one pays for anyway.
-    may_spare = seed % 3 == 0 and scope == "each"
-    assert bool(unknown) or may_spare or len(drawn.answers(True)) < 50
+    assert bool(unknown) or len(drawn.answers(True)) < 50
     cli("verify", "f.h5")
     cli("explain", "f.h5", "--item", min(unknown, default=[0])[0])
 

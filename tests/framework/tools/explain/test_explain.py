@@ -85,7 +85,7 @@ def test_the_cheapest_proof_is_that_of_brute_force(story, tmp_path, seed, strate
     log = riffle.run(experiment, strategy=strategy)
     queries, costs = experiment["queries"], table(log.path, "items")["cost"]
     wasteful = in_error = 0
-    for item in range(0, ITEMS, 7):
+    for item in range(0, ITEMS, 5):
         told = story(log, item)
         seen, open_queries = {}, dict(queries)
         for step in told["evaluations"]:
@@ -113,7 +113,7 @@ def test_the_cheapest_proof_is_that_of_brute_force(story, tmp_path, seed, strate
         assert proof["wasted"] == sum(proof["wasted_by_purpose"].values()) == costs[item] - least
         wasteful += proof["wasted"] > 0
         in_error += "error" in answers
-    assert wasteful > 5
+    assert wasteful > 10
     assert in_error > 0
 
 
